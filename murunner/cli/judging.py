@@ -8,13 +8,13 @@ from murunner.cli import gate, places, terminal
 from murunner.cli.arguments import Judging
 from murunner.cli.folders import OwnedFolder
 from murunner.cli.stored import write_reports
-from murunner.engine.options import RunOptions
+from murunner.engine.options import Generated, RunOptions, Supplied
 from murunner.engine.protocol import Progress, Subject
 from murunner.errors import Exit, UsageError
 from murunner.files import write_atomically
-from murunner.java.options import Generated, Supplied
 from murunner.reports import table
 from murunner.reports.formats import FILE_NAMES, TOP_LEVEL_NAMES, Format
+from murunner.request import Request
 
 # Set in every process that a run starts, so in any build that could start murunner again.
 NESTED = "MURUNNER_PROCESS"
@@ -88,11 +88,8 @@ def _leave_tables_here(files: dict[str, bytes]) -> None:
 
 
 def _subject(arguments: Judging, mutants: Supplied | Generated, progress: Progress, *ours: Path) -> Subject:
-    from murunner.java.subject import JavaSubject
-
-    java = places.java_options(arguments)
-    leave_out = tuple(folder for folder in ours if not java.project.is_relative_to(folder))
-    return JavaSubject(java, mutants, run_options(arguments, mutants), progress, leave_out)
+    language = places.java_options(arguments)
+    return Request(language, mutants, run_options(arguments, mutants), ours).open(progress)
 
 
 def _list_or_export(arguments: Judging, mutants: Supplied | Generated, export: Path | None) -> None:

@@ -18,8 +18,8 @@ from murunner import __version__
 from murunner.cli import places, spelling, terminal
 from murunner.cli.arguments import MutateArguments, ReportArguments, RunArguments, ShowArguments
 from murunner.cli.configuration import Arguments, configured
+from murunner.engine.options import Generated, Supplied
 from murunner.errors import Exit, MurunnerError
-from murunner.java.options import Generated, Supplied
 
 
 class _Commands(TyperGroup):

@@ -1,13 +1,27 @@
-"""How a run is carried out, whatever the language."""
+"""Which mutants a run takes and how it is carried out, whatever the language."""
 
 from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import Path
 
 
 class Engine(StrEnum):
     AUTO = "auto"
     WARM = "warm"
     COLD = "cold"
+
+
+@dataclass(frozen=True)
+class Supplied:
+    folder: Path
+
+
+@dataclass(frozen=True)
+class Generated:
+    operators: tuple[str, ...] = ("default",)  # Names and groups.
+    targets: tuple[str, ...] = ()
+    excludes: tuple[str, ...] = ()
+    only_listed: bool = False  # They will not be judged, so the build need not run the tests.
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from pathlib import Path
 
+from murunner.engine.options import Generated
 from murunner.java import tree
 from murunner.java.operators import select, targets
 from murunner.java.operators.change import Change, Splice
@@ -16,7 +17,6 @@ from murunner.java.operators.guards import Guard
 from murunner.java.operators.places import Places
 from murunner.java.operators.search import changes_in
 from murunner.java.operators.table import Operator
-from murunner.java.options import Generated
 from murunner.java.tree import CLASSES, Node, Unit
 from murunner.model import Edit, Mutant
 

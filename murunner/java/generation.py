@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 
+from murunner.engine.options import Generated
 from murunner.engine.scratch import Scratch
 from murunner.engine.worker import Worker
 from murunner.errors import UsageError
@@ -14,7 +15,6 @@ from murunner.java.build import Build, Step
 from murunner.java.builder import Built
 from murunner.java.generate import Generation
 from murunner.java.mutant_files import suggestion
-from murunner.java.options import Generated
 from murunner.java.project import Project
 from murunner.java.warm.compiler import Compilers
 from murunner.model import Mutant, Source

@@ -1,4 +1,4 @@
-"""What the user says about a Java project and its mutants."""
+"""What the user says about a Java project."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,16 +14,3 @@ class JavaOptions:
     compiled_tests: Path | None = None
     jars: tuple[Path, ...] = ()
     tests: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Supplied:
-    folder: Path
-
-
-@dataclass(frozen=True)
-class Generated:
-    operators: tuple[str, ...] = ("default",)  # Names and groups.
-    targets: tuple[str, ...] = ()
-    excludes: tuple[str, ...] = ()
-    only_listed: bool = False  # They will not be judged, so the build need not run the tests.

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from murunner.engine.options import Engine, RunOptions
+from murunner.engine.options import Engine, Generated, RunOptions, Supplied
 from murunner.engine.pool import default_jobs
 from murunner.engine.protocol import Judge, Judgement, Progress
 from murunner.engine.scratch import Scratch
@@ -25,7 +25,7 @@ from murunner.java.judging import Context, JavaJudge
 from murunner.java.maven import ASM, find_maven
 from murunner.java.maven_run import MavenRun
 from murunner.java.mutant_files import read_mutants
-from murunner.java.options import Generated, JavaOptions, Supplied
+from murunner.java.options import JavaOptions
 from murunner.java.project import Scope, open_project
 from murunner.java.test_choice import resolve
 from murunner.java.warm.compiler import Compilers

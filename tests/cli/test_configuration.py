@@ -1,7 +1,6 @@
 import pytest
 
-from murunner.engine.options import Engine
-from murunner.java.options import Generated
+from murunner.engine.options import Engine, Generated
 
 SETTINGS = """
 jobs = 3

@@ -1,8 +1,8 @@
 import pytest
 
 from murunner import __version__
-from murunner.engine.options import Engine, RunOptions
-from murunner.java.options import Generated, JavaOptions, Supplied
+from murunner.engine.options import Engine, Generated, RunOptions, Supplied
+from murunner.java.options import JavaOptions
 
 SHORT = ["-m", "-project", "-module", "-src-dir", "-maven", "-tests", "-jars"]
 LONG = [

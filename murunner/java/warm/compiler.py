@@ -11,11 +11,11 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from murunner.engine.options import Generated
 from murunner.engine.worker import Worker
 from murunner.java.build import Build, Step
 from murunner.java.jdk import Jdk
 from murunner.java.jvm import HELPERS, LEAN, helper_jar, start_jvm
-from murunner.java.options import Generated
 from murunner.java.warm.image import Image, class_files, class_folders, instrumenter, read_image
 from murunner.model import Mutant, Source
 

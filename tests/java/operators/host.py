@@ -7,11 +7,11 @@ from functools import cache
 from pathlib import Path
 
 from murunner.engine.limits import Limit
+from murunner.engine.options import Generated
 from murunner.engine.worker import Worker
 from murunner.java.generate import Generation, generate
 from murunner.java.jdk import find_jdk, jdk_at
 from murunner.java.jvm import HELPERS, helper_jar, start_jvm
-from murunner.java.options import Generated
 from murunner.java.schemata import compile_schemata
 from murunner.model import Source
 
