@@ -38,3 +38,6 @@ class RunOptions:
     seed: int = 0
     shuffle: bool = False
     verify: int = 0
+    scheduler: str | None = None  # The address of a Dask scheduler. None: judge on this machine.
+    send: tuple[Path, ...] = ()  # What travels to the cluster although git ignores it.
+    worker_wait: float = 5.0  # Seconds that a scheduler may be without workers at the start.
