@@ -109,6 +109,22 @@ class Score:
 
 
 @dataclass(frozen=True, slots=True)
+class Shard:
+    """Which part of a whole run this is, and what the other parts must have in common with it."""
+
+    number: int
+    count: int
+    version: str
+    commit: str
+    content: dict[str, str]  # A digest of each file or folder at the top of the project.
+    options: dict[str, str]  # A digest of each.
+    whole: str  # A digest of the ids in all shards.
+    positions: dict[str, int]  # Of its own mutants among those.
+    flaky: tuple[str, ...] = ()
+    finished: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Run:
     """What holds for all mutants of one command."""
 
@@ -118,6 +134,7 @@ class Run:
     tests: tuple[str, ...] = ()  # `pkg.Class#method`, or `pkg.Class` where a class runs as a whole.
     matrix: bool = False
     notes: tuple[str, ...] = ()  # What the user should know: flaky tests, why the run went cold.
+    shard: Shard | None = None
 
 
 @dataclass(frozen=True)

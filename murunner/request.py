@@ -1,12 +1,36 @@
 """All that is needed to open a subject in either language, as plain data."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from murunner import __version__
 from murunner.engine.options import Generated, RunOptions, Supplied
 from murunner.engine.protocol import Progress, Subject
+from murunner.errors import UsageError
+from murunner.files import digest
 from murunner.java.options import JavaOptions
+from murunner.model import Mutant, Shard
 from murunner.python.options import PythonOptions
+
+if TYPE_CHECKING:
+    from murunner.engine.parcel import Parcel
+    from murunner.engine.run import Opened
+
+# What may differ between the shards of one run, since no verdict depends on it.
+EACH_SHARDS_OWN = {
+    "jobs",
+    "use_cache",
+    "shuffle",
+    "verify",
+    "scheduler",
+    "send",
+    "worker_wait",
+    "interpreter",
+}
+EACH_SHARDS_OWN |= {"project", "only_listed"}
 
 
 @dataclass(frozen=True)
@@ -16,12 +40,74 @@ class Request:
     options: RunOptions
     leave_out: tuple[Path, ...] = ()  # Our own folders, which may lie in the project but are no part of it.
 
-    def open(self, progress: Progress) -> Subject:
-        ours = tuple(folder for folder in self.leave_out if not self.language.project.is_relative_to(folder))
+    @property
+    def _ours(self) -> tuple[Path, ...]:
+        return tuple(folder for folder in self.leave_out if not self.language.project.is_relative_to(folder))
+
+    def open(self, progress: Progress) -> "Opened":
+        return self._open_on_cluster(progress) if self.options.scheduler else self.open_here(progress)
+
+    def open_here(self, progress: Progress) -> Subject:
         if isinstance(self.language, JavaOptions):
             from murunner.java.subject import JavaSubject
 
-            return JavaSubject(self.language, self.mutants, self.options, progress, ours)
+            return JavaSubject(self.language, self.mutants, self.options, progress, self._ours)
         from murunner.python.subject import PythonSubject
 
-        return PythonSubject(self.language, self.mutants, self.options, progress, ours)
+        return PythonSubject(self.language, self.mutants, self.options, progress, self._ours)
+
+    def _open_on_cluster(self, progress: Progress) -> "Opened":
+        if not find_spec("distributed"):
+            raise UsageError(
+                "--scheduler needs Dask, which comes with the extra `cluster`. In your clone of murunner, "
+                "run `uv tool install '.[cluster]'`."
+            )
+        from murunner.cluster.subject import ClusterSubject
+        from murunner.packing import check_holds_no_secret
+
+        check_holds_no_secret(self.language)
+        parcel, packed = self._packed()
+        for path in self.options.send:
+            parcel.add_ignored(path)
+        return ClusterSubject(parcel, packed, self.options, progress)
+
+    def _packed(self) -> tuple["Parcel", "Request"]:
+        from murunner.packing import pack
+
+        parcel, language, mutants = pack(self.language, self.mutants, self._ours)
+        return parcel, Request(language, mutants, replace(self.options, scheduler=None, send=()))
+
+    def open_at(self, folder: Path, progress: Progress) -> Subject:
+        """On a worker, for a request that came with the parcel in `folder`."""
+        from murunner.packing import unpacked
+
+        mutants = (
+            Supplied(folder / self.mutants.folder) if isinstance(self.mutants, Supplied) else self.mutants
+        )
+        return Request(unpacked(self.language, folder), mutants, self.options).open_here(progress)
+
+    def shard(self, mutants: Sequence[Mutant], number: int, count: int) -> tuple[list[Mutant], Shard]:
+        """One of `count` parts of the mutants, and what a merge must know of it."""
+        from murunner.engine.parcel import commit_of
+        from murunner.engine.shards import positions_of
+
+        parcel, packed = self._packed()
+        values = {**vars(packed.language), **vars(packed.mutants), **vars(packed.options)}
+        # Digests, since an argument of Maven may be a secret.
+        options = {
+            name.replace("_", "-"): digest(repr(value))
+            for name, value in values.items()
+            if name not in EACH_SHARDS_OWN and (name != "seed" or self.options.sample)
+        }
+        ids = [mutant.id for mutant in mutants]
+        positions = positions_of(ids, number, count)
+        return [mutants[position] for position in positions], Shard(
+            number,
+            count,
+            __version__,
+            commit_of(parcel.root),
+            parcel.digests(),
+            options,
+            digest(*ids),
+            {ids[position]: position for position in positions},
+        )

@@ -1,12 +1,13 @@
 """What each command takes. A field is an option, and also a key of the configuration file."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from murunner.engine.options import Engine
+from murunner.engine.options import Engine, RunOptions
 from murunner.errors import UsageError
 from murunner.reports.formats import Format
 
@@ -34,7 +35,22 @@ class Located:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Judging(Located):
+class Clustered:
+    scheduler: Annotated[
+        str | None,
+        Option(metavar="ADDRESS", help="Judge on the Dask cluster with this address or scheduler file."),
+    ] = None
+    send: Annotated[
+        list[Path] | None,
+        Option(metavar="PATH", help="Send this to the cluster although git ignores it. Repeatable."),
+    ] = None
+    worker_wait: Annotated[
+        float, Option(metavar="SECONDS", help="How long a scheduler may be without workers.")
+    ] = RunOptions.worker_wait
+
+
+@dataclass(frozen=True, kw_only=True)
+class Judging(Clustered, Located):
     tests: Annotated[
         list[str] | None,
         Argument(
@@ -120,6 +136,9 @@ class Judging(Located):
         str | None, Option(metavar="REF", help="Only mutants on lines changed since the merge base with REF.")
     ] = None
     sample: Annotated[int | None, Option(metavar="N", help="Only N mutants, drawn at random.")] = None
+    shard: Annotated[
+        str | None, Option(metavar="K/N", help="Only the Kth of N equal parts, for 'murunner merge' to join.")
+    ] = None
     shuffle: Annotated[bool, Option("--shuffle", help="Judge the mutants in random order.")] = False
     seed: Annotated[int, Option(metavar="N", help="Seed of --sample, --shuffle and --verify.")] = 0
     verify: Annotated[
@@ -141,6 +160,8 @@ class Judging(Located):
         if self.timeout is not None and not 0 < self.timeout < float("inf"):
             raise UsageError(f"--timeout must be a number of seconds above 0, not {self.timeout:g}.")
         _check_threshold(self.fail_under)
+        if self.shard is not None:
+            shard_numbers(self.shard)
         if self.since is not None and not self.since.strip():
             raise UsageError("--since is empty. Name a branch, tag or commit, such as origin/main.")
 
@@ -194,6 +215,24 @@ class ReportArguments(Located):
 
     def __post_init__(self) -> None:
         _check_threshold(self.threshold)
+
+
+@dataclass(frozen=True, kw_only=True)
+class MergeArguments(Located):
+    folders: Annotated[list[Path], Argument(metavar="DIR...", help="The --out folder of each shard.")]
+    fail_under: Annotated[
+        float | None, Option(metavar="PERCENT", help="Exit with 3 if the whole score is lower.")
+    ] = None
+
+    def __post_init__(self) -> None:
+        _check_threshold(self.fail_under)
+
+
+def shard_numbers(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r" *(\d{1,6}) */ *(\d{1,6}) *", text)
+    if not (found and 1 <= int(found[1]) <= int(found[2])):
+        raise UsageError(f"--shard takes K/N with K from 1 to N, such as 2/4, not {text}.")
+    return int(found[1]), int(found[2])
 
 
 def _check_threshold(percent: float | None) -> None:

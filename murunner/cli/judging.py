@@ -3,18 +3,22 @@
 import os
 from contextlib import closing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from murunner.cli import gate, places, terminal
-from murunner.cli.arguments import Judging
+from murunner.cli.arguments import Judging, shard_numbers
 from murunner.cli.folders import OwnedFolder
 from murunner.cli.stored import write_reports
 from murunner.engine.options import Generated, RunOptions, Supplied
-from murunner.engine.protocol import Progress, Subject
 from murunner.errors import Exit, UsageError
 from murunner.files import write_atomically
+from murunner.model import Mutant, Shard
 from murunner.reports import table
 from murunner.reports.formats import FILE_NAMES, TOP_LEVEL_NAMES, Format
 from murunner.request import Request
+
+if TYPE_CHECKING:
+    from murunner.engine.run import Opened
 
 # Set in every process that a run starts, so in any build that could start murunner again.
 NESTED = "MURUNNER_PROCESS"
@@ -30,24 +34,26 @@ def judge(arguments: Judging, mutants: Supplied | Generated, export: Path | None
         _list_or_export(arguments, mutants, export)
         return Exit.JUDGED
 
-    options = run_options(arguments, mutants)
     out = OwnedFolder(places.out_folder(arguments), "--out", places.project_folder(arguments.maven_project))
     out.check(TOP_LEVEL_NAMES)
 
-    from murunner.engine.run import choose, run
+    request = _request(arguments, mutants, out.path)
+
+    from murunner.engine.run import run
 
     with (
         terminal.progress_display(arguments.quiet, arguments.verbose) as progress,
-        closing(_subject(arguments, mutants, progress, out.path)) as subject,
+        closing(request.open(progress)) as subject,
     ):
-        chosen = choose(subject, options)  # Bad input is refused here, before the folder is made.
+        # Bad input is refused here, before the folder is made.
+        chosen, shard = _choose(subject, request, arguments)
         with out.locked(progress.note, ignore_in_git=True):
-            results = run(subject, chosen, out.path, options, progress)
+            results = run(subject, chosen, out.path, request.options, progress, shard)
             files = write_reports(results, out)
         for note in results.run.notes:
             progress.note(note)
 
-    if isinstance(mutants, Supplied) and places.started_like_murunner(arguments):
+    if isinstance(mutants, Supplied) and not shard and places.started_like_murunner(arguments):
         _leave_tables_here(files)
     if not results.mutants:
         terminal.say(_nothing_to_judge(arguments))
@@ -56,7 +62,9 @@ def judge(arguments: Judging, mutants: Supplied | Generated, export: Path | None
     else:
         terminal.remark(f"Report: {places.shown(out.path / FILE_NAMES[Format.HTML])}\n")
         terminal.say_table(table.for_terminal(results))
-    return gate.exit_code(results, arguments.fail_under)
+    if shard and arguments.fail_under is not None:
+        terminal.remark("A shard has only a part of the score: give --fail-under to 'murunner merge'.")
+    return gate.exit_code(results, None if shard else arguments.fail_under)
 
 
 def run_options(arguments: Judging, mutants: Supplied | Generated) -> RunOptions:
@@ -78,6 +86,9 @@ def run_options(arguments: Judging, mutants: Supplied | Generated) -> RunOptions
         seed=arguments.seed,
         shuffle=arguments.shuffle,
         verify=arguments.verify,
+        scheduler=arguments.scheduler,
+        send=tuple(map(places.absolute, arguments.send or ())),
+        worker_wait=arguments.worker_wait,
     )
 
 
@@ -87,22 +98,28 @@ def _leave_tables_here(files: dict[str, bytes]) -> None:
         write_atomically(Path(name), files[name])
 
 
-def _subject(arguments: Judging, mutants: Supplied | Generated, progress: Progress, *ours: Path) -> Subject:
+def _request(arguments: Judging, mutants: Supplied | Generated, *ours: Path) -> Request:
     language = places.java_options(arguments)
-    return Request(language, mutants, run_options(arguments, mutants), ours).open(progress)
+    return Request(language, mutants, run_options(arguments, mutants), ours)
+
+
+def _choose(subject: "Opened", request: Request, arguments: Judging) -> tuple[list[Mutant], Shard | None]:
+    from murunner.engine.run import choose
+
+    chosen = choose(subject, request.options)
+    return request.shard(chosen, *shard_numbers(arguments.shard)) if arguments.shard else (chosen, None)
 
 
 def _list_or_export(arguments: Judging, mutants: Supplied | Generated, export: Path | None) -> None:
-    from murunner.engine.run import choose
-
     project = places.project_folder(arguments.maven_project)
     folder = OwnedFolder(places.absolute(export), "--export", project, keep_edits=True) if export else None
     ours = [places.out_folder(arguments), *([folder.path] if folder else [])]
+    request = _request(arguments, mutants, *ours)
     with (
         terminal.progress_display(arguments.quiet, arguments.verbose) as progress,
-        closing(_subject(arguments, mutants, progress, *ours)) as subject,
+        closing(request.open(progress)) as subject,
     ):
-        chosen = choose(subject, run_options(arguments, mutants))
+        chosen, _ = _choose(subject, request, arguments)
         if folder:
             from murunner.java import mutant_files
 
@@ -121,4 +138,5 @@ def _list_or_export(arguments: Judging, mutants: Supplied | Generated, export: P
 
 def _nothing_to_judge(arguments: Judging) -> str:
     where = f" on the lines changed since {arguments.since}" if arguments.since else ""
+    where += f" in shard {arguments.shard}" if arguments.shard else ""
     return f"There are no mutants to judge{where}."

@@ -16,7 +16,13 @@ from typer.core import TyperGroup, TyperOption
 
 from murunner import __version__
 from murunner.cli import places, spelling, terminal
-from murunner.cli.arguments import MutateArguments, ReportArguments, RunArguments, ShowArguments
+from murunner.cli.arguments import (
+    MergeArguments,
+    MutateArguments,
+    ReportArguments,
+    RunArguments,
+    ShowArguments,
+)
 from murunner.cli.configuration import Arguments, configured
 from murunner.engine.options import Generated, Supplied
 from murunner.errors import Exit, MurunnerError
@@ -132,6 +138,14 @@ def report(arguments: ReportArguments) -> Exit:
     from murunner.cli import stored
 
     return stored.report(arguments)
+
+
+@_command(MergeArguments)
+def merge(arguments: MergeArguments) -> Exit:
+    """Join the results of the shards of one run."""
+    from murunner.cli import merging
+
+    return merging.merge(arguments)
 
 
 def execute(words: list[str]) -> int:

@@ -1,19 +1,55 @@
 """The stages of a run: choose mutants, run the baseline, reuse what holds, judge the rest, verify."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Protocol, runtime_checkable
 
 from murunner.engine.options import RunOptions
 from murunner.engine.pool import default_jobs, judge_all
 from murunner.engine.protocol import Judgement, Progress, Subject
 from murunner.engine.store import open_store
-from murunner.model import Mutant, Results, Status, Verdict
+from murunner.model import Mutant, Results, Run, Shard, Source, Status, Verdict
+
+Judgements = Generator[tuple[Mutant, Judgement], None, None]
 
 
-def choose(subject: Subject, options: RunOptions) -> list[Mutant]:
+@runtime_checkable
+class Remote(Protocol):
+    """A subject on other machines, which is asked about many mutants at once. Otherwise as `Subject`."""
+
+    root: Path
+    sources: Mapping[str, Source]
+
+    def mutants(self) -> Sequence[Mutant]: ...
+    def prepare(self, mutants: Sequence[Mutant]) -> None: ...
+    def describe(self) -> Run: ...
+    def key(self, mutant: Mutant) -> str: ...
+    def flaky(self) -> frozenset[str]: ...
+    def is_flaky(self, test: str) -> bool: ...
+    def reuse_all(self, stored: Sequence[tuple[Mutant, Judgement]]) -> list[Verdict | None]: ...
+    def judge_all(self, mutants: Sequence[Mutant], reference: bool) -> Judgements: ...
+    def close(self) -> None: ...
+
+
+Opened = Subject | Remote
+
+
+@dataclass(frozen=True)
+class _Here:
+    subject: Subject
+    jobs: int
+
+    def reuse_all(self, stored: Sequence[tuple[Mutant, Judgement]]) -> list[Verdict | None]:
+        return [self.subject.reuse(mutant, judgement) for mutant, judgement in stored]
+
+    def judge_all(self, mutants: Sequence[Mutant], reference: bool) -> Judgements:
+        return judge_all(mutants, self.subject.reference if reference else self.subject.judge, self.jobs)
+
+
+def choose(subject: Opened, options: RunOptions) -> list[Mutant]:
     mutants = list(subject.mutants())
     if options.since:
         from murunner.engine.since import changed_only
@@ -28,18 +64,27 @@ def _sample(mutants: Sequence[Mutant], size: int, seed: int) -> list[Mutant]:
 
 
 def run(
-    subject: Subject, mutants: Sequence[Mutant], out: Path, options: RunOptions, progress: Progress
+    subject: Opened,
+    mutants: Sequence[Mutant],
+    out: Path,
+    options: RunOptions,
+    progress: Progress,
+    shard: Shard | None = None,
 ) -> Results:
-    jobs = options.jobs or default_jobs()
+    judges = subject if isinstance(subject, Remote) else _Here(subject, options.jobs or default_jobs())
     with open_store(out) as store:
         if mutants:
             subject.prepare(mutants)
         keys = {mutant.id: subject.key(mutant) for mutant in mutants}
-        reused = []
-        for mutant in mutants if options.use_cache else ():
-            if (stored := store.lookup(keys[mutant.id])) and (verdict := subject.reuse(mutant, stored)):
-                reused.append((mutant, keys[mutant.id], replace(stored, verdict=verdict)))
-        store.begin(subject.describe(), subject.sources, mutants)
+        stored = [(m, found) for m in mutants if options.use_cache and (found := store.lookup(keys[m.id]))]
+        reused = [
+            (mutant, keys[mutant.id], replace(found, verdict=verdict))
+            for (mutant, found), verdict in zip(
+                stored, judges.reuse_all(stored) if stored else (), strict=True
+            )
+            if verdict
+        ]
+        store.begin(replace(subject.describe(), shard=shard), subject.sources, mutants)
         store.record(reused)
         verdicts = {mutant.id: judgement.verdict for mutant, _, judgement in reused}
 
@@ -49,7 +94,7 @@ def run(
         if mutants:
             progress.start(len(mutants), len(reused))
         while pending:
-            with closing(judge_all(pending, subject.judge, jobs)) as judgements:
+            with closing(judges.judge_all(pending, reference=False)) as judgements:
                 for mutant, judgement in judgements:
                     store.record([(mutant, keys[mutant.id], judgement)])
                     if mutant.id not in verdicts:
@@ -63,14 +108,15 @@ def run(
         if checked := _sample(results.mutants, options.verify, options.seed):
             progress.stage(f"Verifying {len(checked)} verdicts on the cold engine")
             differing = 0
-            with closing(judge_all(checked, subject.reference, jobs)) as judgements:
+            with closing(judges.judge_all(checked, reference=True)) as judgements:
                 for mutant, judgement in judgements:
                     if difference := _difference(verdicts[mutant.id], judgement.verdict):
                         store.record([(mutant, keys[mutant.id], Judgement(difference))])
                         progress.note(f"{mutant.id}: {difference.reason}")
                         differing += 1
             progress.note(f"The cold engine agrees on {len(checked) - differing} of {len(checked)} verdicts.")
-        store.describe(subject.describe())
+        shard = shard and replace(shard, flaky=tuple(sorted(subject.flaky())), finished=True)
+        store.describe(replace(subject.describe(), shard=shard))
         results = store.results()
         assert results
         return results

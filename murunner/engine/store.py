@@ -2,7 +2,7 @@
 
 import sqlite3
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
@@ -81,6 +81,20 @@ class Store:
                 else:
                     data = zlib.compress(msgspec.msgpack.encode(judgement), 1)
                     db.execute("REPLACE INTO reusable SELECT ?, number, ? FROM run", (key, data))
+
+    def adopt(self, results: Results, shards: Iterable[Path]) -> None:
+        """Make merged results the latest run, and keep what the stores of its shards can reuse."""
+        self.begin(results.run, results.sources, results.mutants)
+        with self._db as db:
+            db.executemany(
+                "INSERT INTO verdicts VALUES (?, ?)", ((id_, _json(v)) for id_, v in results.verdicts.items())
+            )
+            for folder in shards:
+                with open_store(folder) as shard:
+                    rows = shard._db.execute(
+                        "SELECT key, data FROM reusable WHERE run = (SELECT number FROM run)"
+                    )
+                    db.executemany("REPLACE INTO reusable SELECT ?, number, ? FROM run", rows)
 
     def lookup(self, key: str) -> Judgement | None:
         row = self._db.execute("SELECT data FROM reusable WHERE key = ?", (key,)).fetchone()

@@ -1,0 +1,1 @@
+"""Judging on a dask.distributed cluster. Knows no language."""

@@ -1,0 +1,100 @@
+"""What must travel for a project of either language, and what its options become at the other end."""
+
+import os
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from murunner.engine.options import Generated, Supplied
+from murunner.engine.parcel import Parcel
+from murunner.engine.secrets import SECRET_NAME
+from murunner.errors import UsageError
+from murunner.java.options import JavaOptions
+from murunner.python.options import PythonOptions
+
+Language = JavaOptions | PythonOptions
+WORKER_PYTHON = "MURUNNER_PYTHON"
+
+
+def pack(
+    language: Language, mutants: Supplied | Generated, leave_out: Sequence[Path]
+) -> tuple[Parcel, Language, Supplied | Generated]:
+    """Paths in the options that come back are relative to the unpacked parcel."""
+    leave_out = [*leave_out, *([mutants.folder] if isinstance(mutants, Supplied) else [])]
+    parcel, packed = (
+        _java(language, leave_out) if isinstance(language, JavaOptions) else _python(language, leave_out)
+    )
+    if isinstance(mutants, Supplied):
+        mutants = Supplied(parcel.add_folder(mutants.folder, "mutants"))
+    return parcel, packed, mutants
+
+
+def unpacked(language: Language, folder: Path) -> Language:
+    """On the worker, which has the parcel in `folder`."""
+    if isinstance(language, JavaOptions):
+        return replace(
+            language,
+            project=folder / language.project,
+            compiled_tests=language.compiled_tests and folder / language.compiled_tests,
+            jars=tuple(folder / jars for jars in language.jars),
+        )
+    named = language.interpreter if language.interpreter and language.interpreter.exists() else None
+    interpreter = Path(os.environ.get(WORKER_PYTHON) or named or sys.executable)
+    return replace(language, project=folder / language.project, interpreter=interpreter)
+
+
+def check_holds_no_secret(language: Language) -> None:
+    for word in language.maven_arguments if isinstance(language, JavaOptions) else ():
+        name, _, value = word.partition("=")
+        if name.startswith("-D") and SECRET_NAME.search(name) and value not in ("", "true", "false"):
+            raise UsageError(
+                f"--maven-arg={name}=... looks like a credential, and none travels to a cluster. "
+                "Set it in the workers' settings.xml, or in MAVEN_OPTS where they start."
+            )
+
+
+def _java(java: JavaOptions, leave_out: Sequence[Path]) -> tuple[Parcel, Language]:
+    from murunner.java.maven import REPOSITORY_OPTIONS, REPOSITORY_VALUES
+    from murunner.java.project import open_project
+
+    # Where artifacts come from is each machine's own affair, and its settings hold its credentials.
+    arguments, settings, words = [], set(), iter(java.maven_arguments)
+    for word in words:
+        if REPOSITORY_OPTIONS.get(word) == 2:
+            settings.add(Path(next(words, "")).resolve())
+        elif word.startswith(REPOSITORY_VALUES):
+            settings.add(Path(word.partition("=")[2]).resolve())
+        else:
+            arguments.append(word)
+
+    project = open_project(java, [*leave_out, *settings])
+    parcel = Parcel(project.root)
+    stay = {
+        os.path.relpath(path, project.root)
+        for path in (*settings, *(() if project.has_pom else project.jars))
+    }
+    parcel.add_project(project.snapshot, lambda name: name not in stay)
+    for name in project.parents:
+        parcel.add_file(Path(os.path.normpath(project.root / name)), parcel.project / name)
+    for number, jar in enumerate(project.jars):  # Numbered, so that the class path keeps its order.
+        parcel.add_file(jar, f"jars/{number:05}/{jar.name}")
+    tests = project.compiled_tests
+    return parcel, replace(
+        java,
+        project=Path(parcel.project, project.start),
+        maven_home=None,
+        maven_arguments=tuple(arguments),
+        compiled_tests=parcel.add_folder(tests.root, "compiled-tests") if tests else None,
+        jars=(Path("jars"),) * bool(project.jars),
+    )
+
+
+def _python(python: PythonOptions, leave_out: Sequence[Path]) -> tuple[Parcel, Language]:
+    from murunner.python.project import snapshot_of
+
+    snapshot = snapshot_of(python.project, leave_out)
+    parcel = Parcel(snapshot.root)
+    parcel.add_project(snapshot)
+    tests = tuple(test.removeprefix(f"{snapshot.root}{os.sep}") for test in python.tests)
+    return parcel, replace(python, project=Path(parcel.project), tests=tests)
