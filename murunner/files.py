@@ -37,8 +37,8 @@ def cache_folder(name: str) -> Path:
 
 
 @cache
-def own_digest() -> str:
+def own_digest(language: str = "java") -> str:
     """Tells this version of our engines from any other, so that nothing is reused across them."""
     package = Path(__file__).parent
-    files = sorted(path for part in ("engine", "java") for path in (package / part).rglob("*.*"))
+    files = sorted(path for part in ("engine", language) for path in (package / part).rglob("*.*"))
     return digest(*(path.read_bytes() for path in files if path.suffix in (".py", ".java")))

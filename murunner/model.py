@@ -27,6 +27,14 @@ class Status(StrEnum):
         return self is other or (self.detected and other.detected) or (self.undetected and other.undetected)
 
 
+class Cause(StrEnum):
+    """How a mutant was killed."""
+
+    ASSERTION = "assertion"
+    ERROR = "error"  # Any other exception, an exit or a crash.
+    IMPORT = "import"  # The mutated module itself no longer imports.
+
+
 @dataclass(frozen=True, slots=True)
 class Source:
     """An unmutated file. Its content is empty if a mutant adds it."""
@@ -85,6 +93,9 @@ class Verdict:
     log: str = ""
     seconds: float = 0.0
     engine: str = ""
+    cause: Cause | None = None
+    executed: int = 0  # The tests that ran until the verdict, each counted once.
+    load_seconds: float = 0.0  # Putting the mutant in place, before any test.
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,6 +145,8 @@ class Run:
     tests: tuple[str, ...] = ()  # `pkg.Class#method`, or `pkg.Class` where a class runs as a whole.
     matrix: bool = False
     notes: tuple[str, ...] = ()  # What the user should know: flaky tests, why the run went cold.
+    baseline_tests: int = 0
+    baseline_seconds: float = 0.0
     shard: Shard | None = None
 
 
