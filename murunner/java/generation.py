@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 
+from murunner.engine.mutant_files import suggestion
 from murunner.engine.options import Generated
 from murunner.engine.scratch import Scratch
 from murunner.engine.worker import Worker
@@ -14,7 +15,6 @@ from murunner.files import digest, write_atomically
 from murunner.java.build import Build, Step
 from murunner.java.builder import Built
 from murunner.java.generate import Generation
-from murunner.java.mutant_files import suggestion
 from murunner.java.project import Project
 from murunner.java.warm.compiler import Compilers
 from murunner.model import Mutant, Source

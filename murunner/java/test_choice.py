@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
+from murunner.engine.mutant_files import suggestion
 from murunner.errors import UsageError
-from murunner.java.mutant_files import suggestion
 from murunner.java.project import Project
 
 

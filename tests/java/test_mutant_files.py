@@ -6,9 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from murunner.engine import mutant_files
+from murunner.engine.mutant_files import difference
 from murunner.errors import UsageError
-from murunner.java import mutant_files
-from murunner.java.mutant_files import difference, export, read_mutants
+from murunner.java.mutant_files import export, read_mutants
 from murunner.java.options import JavaOptions
 from murunner.java.project import Scope, open_project
 from murunner.model import Edit, Mutant, Place, Source
