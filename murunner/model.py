@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 
@@ -148,6 +148,8 @@ class Run:
     baseline_tests: int = 0
     baseline_seconds: float = 0.0
     shard: Shard | None = None
+    # By operator. The empty name has what they all share, such as parsing.
+    generation_seconds: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
