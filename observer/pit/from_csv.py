@@ -4,20 +4,16 @@ It is read a line at a time, because PIT before 1.11.7 does not quote the last c
 test's name would make a reader of whole files swallow the rows that follow.
 """
 
-import csv
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from murunner.saved import SEPARATORS, split_line, whole_number
 from observer.pit.model import CUT_SHORT, BadReport, Mutant, Status, status_named
 
-SEPARATORS = ",;\t|"
 SOURCE_FILE = re.compile(r"[^\s\[(]*\.(java|kt|groovy|scala)|unknown_source", re.IGNORECASE)
-# A spreadsheet may have grouped the thousands, or added decimals.
-LINE_NUMBER = re.compile(r"(\d{1,3}(?:[,.'’\s]\d{3}){1,2}|\d{1,9})(?:[.,]0{1,2})?")  # noqa: RUF001
 CLOSES_QUOTE = re.compile(r'(?:[^"]|"")*+"')
 COLUMNS = "source file, class, mutator, method, line, status and killing test"
-LONGEST_LINE = 50_000  # The rest is only a test's name, and would pass the csv module's limit.
 
 
 @dataclass(frozen=True)
@@ -26,7 +22,7 @@ class _Layout:
     columns: list[int]  # Of PIT's first six. There may be row numbers before them, and empty columns between.
 
     def cells(self, line: str) -> list[str]:
-        row = _split(line, self.separator)
+        row = split_line(line, self.separator)
         return [row[column] for column in self.columns if column < len(row)] + row[self.columns[-1] + 1 :]
 
     def leaves_quote_open(self, line: str) -> bool:
@@ -35,11 +31,6 @@ class _Layout:
         cell = rf'(?:"[^"]*"|[^"{self.separator}]*)[{self.separator}]'
         opening = re.match(rf'(?:{cell}){{{self.columns[-1] + 1}}}"', line)
         return bool(opening and not CLOSES_QUOTE.match(line, opening.end()))
-
-
-def _split(line: str, separator: str) -> list[str]:
-    row = next(csv.reader([line[:LONGEST_LINE]], delimiter=separator, skipinitialspace=True), [])
-    return [cell.strip() for cell in row]
 
 
 def read(lines: Iterable[str]) -> Iterator[Mutant]:
@@ -73,7 +64,7 @@ def read(lines: Iterable[str]) -> Iterator[Mutant]:
 
 def _layout_of(line: str) -> _Layout | None:
     for separator in SEPARATORS:
-        row = _split(line, separator)
+        row = split_line(line, separator)
         first = next((column for column, cell in enumerate(row) if SOURCE_FILE.fullmatch(cell)), len(row))
         if first + 5 < len(row) and row[first + 5].upper() in Status.__members__:
             return _Layout(separator, list(range(first, first + 6)))
@@ -85,10 +76,10 @@ def _layout_of(line: str) -> _Layout | None:
 def _mutant(cells: list[str], number: int) -> Mutant:
     if len(cells) < 6 or not cells[1]:
         raise BadReport(f"lacks a cell on line {number}. PIT writes {COLUMNS}.")
-    if not (line := LINE_NUMBER.fullmatch(cells[4])):
+    if (line := whole_number(cells[4])) is None:
         raise BadReport(f"has {cells[4][:40]!r} for a line number on line {number}. PIT writes {COLUMNS}.")
     status = status_named(cells[5], number)
-    return Mutant(cells[1], cells[3], int(re.sub(r"\D", "", line[1])), cells[2], status)
+    return Mutant(cells[1], cells[3], line, cells[2], status)
 
 
 def _is_cut(test: str) -> bool:

@@ -7,6 +7,7 @@ import zlib
 from pathlib import Path
 
 from murunner.errors import UsageError
+from murunner.saved import NOT_TEXT
 from observer.pit import from_csv, from_xml
 from observer.pit.model import CUT_SHORT, BadReport, Mutant
 
@@ -48,7 +49,7 @@ def read_report(path: Path) -> list[Mutant]:
             start = stream.read(200)
             stream.seek(0)
             if "\0" in start[:12]:
-                raise BadReport("is a workbook, or text in UTF-16. Save it as CSV in UTF-8.")
+                raise BadReport(NOT_TEXT)
             return list(from_xml.read(stream) if start.lstrip().startswith("<") else from_csv.read(stream))
     except BadReport as error:
         raise UsageError(f"The report {path} {error}") from None
