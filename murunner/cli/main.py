@@ -8,14 +8,14 @@ import os
 import signal
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Annotated, Any, NoReturn
 
 import typer
 from typer.core import TyperGroup, TyperOption
 
 from murunner import __version__
-from murunner.cli import places, spelling, terminal
+from murunner.cli import places, spelling, study, terminal
 from murunner.cli.arguments import (
     MergeArguments,
     MutateArguments,
@@ -30,8 +30,10 @@ from murunner.errors import Exit, MurunnerError
 
 class _Commands(TyperGroup):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        if not ctx.resilient_parsing:
-            args = spelling.normalized(args, self.spellings())
+        if not ctx.resilient_parsing and args[:1] == ["study"]:
+            args = study.normalized(args[1:], self.spellings(getattr(self.commands["study"], "commands", {})))
+        elif not ctx.resilient_parsing:
+            args = spelling.normalized(args, self.spellings(self.commands))
         elif args and args[0] not in self.commands:  # The shell is completing a line of the default command.
             args = [spelling.DEFAULT_COMMAND, *args]
         return super().parse_args(ctx, args)
@@ -42,7 +44,8 @@ class _Commands(TyperGroup):
             {item.value: item for item in [*super().shell_complete(ctx, incomplete), *default]}.values()
         )
 
-    def spellings(self) -> dict[str, spelling.Spellings]:
+    @staticmethod
+    def spellings(commands: Mapping[str, Any]) -> dict[str, spelling.Spellings]:
         return {
             name: {
                 word: not option.is_flag
@@ -50,12 +53,13 @@ class _Commands(TyperGroup):
                 if isinstance(option, TyperOption)
                 for word in (*option.opts, *option.secondary_opts)
             }
-            for name, command in self.commands.items()
+            for name, command in commands.items()
         }
 
 
 # Without rich, which would double the time that --help takes.
 app = typer.Typer(cls=_Commands, rich_markup_mode=None, pretty_exceptions_enable=False)
+app.add_typer(study.app, name="study")
 
 
 def _command(arguments: type[Arguments]) -> Callable[[Callable[[Arguments], Exit | None]], None]:

@@ -1,0 +1,1 @@
+"""Many subjects by many operators, with tables and figures."""

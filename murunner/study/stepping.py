@@ -1,0 +1,44 @@
+"""Doing one thing for each subject, and going on past those that fail."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from murunner.engine.protocol import Progress
+from murunner.errors import MurunnerError
+from murunner.study.records import SubjectRow
+
+# Shows a heading, and then the progress of the work under it.
+Watch = Callable[[str], AbstractContextManager[Progress]]
+Failures = dict[str, MurunnerError]  # By the subject's name.
+
+
+def for_each(
+    subjects: Sequence[SubjectRow], doing: str, watch: Watch, action: Callable[[SubjectRow, Progress], None]
+) -> Failures:
+    failures: Failures = {}
+    for number, subject in enumerate(subjects, 1):
+        with watch(f"{doing} {subject.algorithm_name} ({number} of {len(subjects)})") as progress:
+            try:
+                action(subject, progress)
+            except MurunnerError as error:
+                failures[subject.algorithm_name] = error
+                progress.note(f"{subject.algorithm_name} failed. The cause follows at the end.")
+    return failures
+
+
+@contextmanager
+def locked(folder: Path, progress: Progress) -> Iterator[None]:
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / ".murunner.lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        progress.note(f"Another run is using {folder}. Waiting for it to end.")
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
