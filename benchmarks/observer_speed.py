@@ -4,18 +4,14 @@ python -m benchmarks.observer_speed mutations.csv     # PIT's report on that rel
 """
 
 import gzip
-import os
 import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
-from contextlib import suppress
 from pathlib import Path
 
-import psutil
-
+from benchmarks.measure import OBSERVER, measure
 from benchmarks.subjects import fetch
 
 RUNS = 3
@@ -38,31 +34,14 @@ def multiply(project: Path, copy: Path) -> None:
     (copy / "mutations.csv").write_bytes(report)
 
 
-def run(project: Path, cache: Path, *options: str) -> tuple[float, float]:
-    """Seconds, and the peak in MB of all the command's processes together."""
-    command = [Path(sys.executable).with_name("observer"), "lang", ".", "mutations.csv", "out.csv", *options]
-    environment = {**os.environ, "MURUNNER_CACHE": str(cache)}
-    began, peak, silent = time.monotonic(), 0, subprocess.DEVNULL
-    process = psutil.Popen(command, cwd=project, env=environment, stdout=silent, stderr=silent)
-    while process.poll() is None:
-        with suppress(psutil.Error):
-            peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(True)]))
-        time.sleep(0.05)
-    if process.returncode:
-        raise SystemExit(f"{command} failed in {project}")
-    return time.monotonic() - began, peak / 1e6
-
-
-def measure(
-    title: str, project: Path, cache: Path, forget: str = "", *options: str, runs: int = RUNS
-) -> None:
-    results = []
+def row(title: str, project: Path, cache: Path, forget: str = "", *options: str, runs: int = RUNS) -> None:
+    results, command = [], [f"MURUNNER_CACHE={cache}", OBSERVER, "lang", ".", "mutations.csv", "out.csv"]
     for _ in range(runs):
         if forget:
             shutil.rmtree(cache / forget, ignore_errors=True)
-        results.append(run(project, cache, *options))
+        results.append(measure(["env", *command, *options], project, every=0.05))
     rows = (project / "out.csv").read_bytes().count(b"\n") - 1
-    seconds, memory = statistics.median(each[0] for each in results), max(each[1] for each in results)
+    seconds, memory = statistics.median(each.seconds for each in results), max(each.peak for each in results)
     print(f"| {title} | {rows:,} | {seconds:.1f} s | {memory:.0f} MB |", flush=True)
 
 
@@ -74,11 +53,11 @@ def main(report: Path) -> None:
         content = report.read_bytes()
         (one / "mutations.csv").write_bytes(gzip.decompress(content) if report.suffix == ".gz" else content)
         multiply(one, ten)
-        measure("First run after installing", one, cache, "../cache", runs=1)
-        measure("A project not seen before", one, cache, "observer")
-        measure("The same again", one, cache)
-        measure("Ten times the code, not seen before", ten, cache, "observer", runs=1)
-        measure("The same again", ten, cache, runs=1)
+        row("First run after installing", one, cache, "../cache", runs=1)
+        row("A project not seen before", one, cache, "observer")
+        row("The same again", one, cache)
+        row("Ten times the code, not seen before", ten, cache, "observer", runs=1)
+        row("The same again", ten, cache, runs=1)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ import psutil
 
 from benchmarks.agreement import compare, verdicts
 from benchmarks.generated import mutate
-from benchmarks.measure import MURUNNER, measure
+from benchmarks.measure import MURUNNER, measure, megabytes
 from benchmarks.subjects import fetch
 from murunner.engine.store import load_results
 from murunner.errors import UsageError
@@ -85,10 +85,7 @@ def long_run(project: Path, mutants: Path, work: Path) -> None:
     began, peak, fifth = time.monotonic(), 0, 1
     while fifth <= 5:
         time.sleep(2)
-        with contextlib.suppress(psutil.Error):
-            peak = max(
-                peak, sum(each.memory_info().rss for each in (run, *run.children(recursive=True))) >> 20
-            )
+        peak = max(peak, sum(megabytes(run)))
         if run.poll() is not None or stored(out) >= fifth * LONG_RUN // 5:
             print(f"fifth {fifth}: {time.monotonic() - began:.0f} s, at most {peak} MB in all", flush=True)
             began, peak, fifth = time.monotonic(), 0, fifth + 1

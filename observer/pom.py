@@ -15,9 +15,9 @@ from murunner.errors import UsageError
 from murunner.files import cache_folder, digest, write_atomically
 from murunner.java.jdk import find_jdk
 from murunner.java.maven import Maven, find_maven
+from murunner.java.pom import read_pom
 
 EFFECTIVE_POM = "org.apache.maven.plugins:maven-help-plugin:3.5.1:effective-pom"
-PARSER = etree.XMLParser(resolve_entities=False, no_network=True, recover=True)
 
 
 @dataclass(frozen=True)
@@ -69,12 +69,10 @@ def _related_poms(first: Path) -> dict[Path, str]:
         pom = pom / "pom.xml" if pom.is_dir() else pom
         if pom in found or not pom.is_file():
             continue
-        # A broken POM is for Maven to explain.
-        model = etree.fromstring(pom.read_bytes().strip() or b"<project/>", PARSER)
-        found[pom] = "" if model is None else _text(model, "artifactId")
-        if model is not None:
-            pending.append(pom.parent / (_text(model, "parent/relativePath") or ".."))
-            pending += [pom.parent / (module.text or "").strip() for module in model.iter("{*}module")]
+        model = read_pom(pom)
+        found[pom] = _text(model, "artifactId")
+        pending.append(pom.parent / (_text(model, "parent/relativePath") or ".."))
+        pending += [pom.parent / (module.text or "").strip() for module in model.iter("{*}module")]
     return found
 
 
@@ -87,7 +85,7 @@ def _effective_models(project: Path) -> list[etree._Element]:
             raise UsageError(
                 f"Maven cannot read the POM in {project}. Make `mvn help:effective-pom` work there. {error}"
             ) from None
-        root = etree.fromstring(answer.read_bytes(), PARSER)
+        root = read_pom(answer)
     return root.findall("{*}project") or [root]
 
 

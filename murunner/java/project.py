@@ -197,15 +197,11 @@ def _reactor_root(folder: Path) -> Path:
 
 
 def _elements(pom: Path, *paths: str) -> list[str]:
-    """The text of the elements at these paths. Maven reports a broken POM."""
-    from lxml import etree
+    """The text of the elements at these paths."""
+    from murunner.java.pom import read_pom
 
-    parser = etree.XMLParser(resolve_entities=False, no_network=True, recover=True, remove_comments=True)
-    try:
-        root = etree.fromstring(pom.read_bytes(), parser)
-    except etree.XMLSyntaxError:
-        return []
-    found = [] if root is None else [element for path in paths for element in root.iterfind(path)]
+    root = read_pom(pom)
+    found = [element for path in paths for element in root.iterfind(path)]
     return [os.fsdecode((element.text or "").strip().replace("\\", "/").encode()) for element in found]
 
 
