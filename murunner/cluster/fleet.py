@@ -26,7 +26,8 @@ async def connect(address: str) -> Client:
     client = None
     try:
         client = Client(**where, asynchronous=True, timeout=CONNECT_SECONDS, set_as_default=False)
-        return await asyncio.wait_for(client, 2 * CONNECT_SECONDS)
+        await asyncio.wait_for(client, 2 * CONNECT_SECONDS)
+        return client
     except Exception as error:  # A bad address, file or certificate each raise something else.
         cause = error.__cause__ or error
         if client:

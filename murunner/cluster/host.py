@@ -29,6 +29,8 @@ from murunner.model import Mutant, Run, Source, Verdict
 BATCH_SECONDS = 1.0
 PARTING_SECONDS = 5.0
 
+_ending = threading.Event()
+
 
 class _Unwatched:
     """Notes reach the client with the subject's description."""
@@ -42,7 +44,7 @@ class _Unwatched:
 class Host:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        # The workers of one machine take turns, so that the first one's baseline is in the cache for the rest.
+        # The workers of a machine take turns, so that the rest find the first one's baseline in the cache.
         self._turn = FileLock(folder.with_name("turn"))
         self._subject: Subject | None = None
         self._mutants: Sequence[Mutant] = ()
@@ -122,12 +124,9 @@ def _serve(host: Host, connection: Connection) -> None:
                 answer = getattr(host, method)(*arguments)
             except Exception as error:
                 answer = explained(error)
-            if ending.is_set():  # What a judge makes of its dying workers is no verdict.
+            if _ending.is_set():  # What a judge makes of its dying workers is no verdict.
                 return
             connection.send_bytes(pickle.dumps(answer))
-
-
-ending = threading.Event()
 
 
 def main(folder: Path, descriptors: Sequence[int]) -> None:
@@ -138,7 +137,7 @@ def main(folder: Path, descriptors: Sequence[int]) -> None:
         threads[-1].start()
     while os.read(0, 1):
         pass
-    ending.set()
+    _ending.set()
     with processes.halted():
         try:
             deadline = time.monotonic() + PARTING_SECONDS

@@ -52,7 +52,7 @@ class Member:
         self._opening = _in_background(self._open())
         self._preparing: tuple[tuple[int, ...], asyncio.Future[None]] | None = None
 
-    def _submit(self, *call: object, key: str) -> "Future[Any]":
+    def _submit(self, *call: Any, key: str) -> "Future[Any]":
         return self._client.submit(*call, key=key, workers=[self.address], allow_other_workers=False)
 
     async def _unless_gone(self, work: Awaitable[Any]) -> Any:
@@ -103,12 +103,11 @@ class Member:
                 await self._send(
                     "unpack", await self._unless_gone(cargo.uploaded(self._client, self.address))
                 )
-        mutants: str = await self.call("open", cargo.request)
-        return mutants
+        return str(await self.call("open", cargo.request))
 
     async def opened(self) -> str:
         """Gives a digest of its mutants."""
-        return await asyncio.shield(self._opening)
+        return str(await asyncio.shield(self._opening))
 
     async def prepared(self, positions: tuple[int, ...]) -> None:
         async def prepare() -> None:

@@ -35,6 +35,8 @@ class ClusterSubject:
         self.root: Path = parcel.root
         self.sources: Mapping[str, Source] = {}
         self._ignored, self._progress = parcel.ignored, progress
+        self._run: Run
+        self._mutants: Sequence[Mutant] = ()
         self._digest: str | None = None
         self._positions: dict[str, int] = {}
         self._chosen: tuple[int, ...] = ()
@@ -68,7 +70,8 @@ class ClusterSubject:
         """All workers get ready, and the first answers."""
 
         async def ask() -> tuple[Member, Any]:
-            answers, finished, turn = [], asyncio.Event(), asyncio.Lock()
+            answers: list[tuple[Member, Any]] = []
+            finished, turn = asyncio.Event(), asyncio.Lock()
 
             async def work(member: Member) -> None:
                 await ready(member)
@@ -95,8 +98,6 @@ class ClusterSubject:
 
     def mutants(self) -> Sequence[Mutant]:
         self._progress.stage("Opening the project on the cluster")
-        self._mutants: Sequence[Mutant]
-        self._run: Run
         _, (self._mutants, self.sources, self._run) = self._ask(self._opened, "catalogue")
         self._positions = {mutant.id: position for position, mutant in enumerate(self._mutants)}
         return self._mutants

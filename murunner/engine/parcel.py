@@ -66,8 +66,8 @@ class Parcel:
             self._files[f"{at}/{name}"] = file
 
     def digests(self) -> dict[str, str]:
-        """One for each entry at the top, so that a difference can be named without keeping a list of files."""
-        parts = defaultdict(list)
+        """One for each entry at the top, so that a difference can be named with no list of all files."""
+        parts = defaultdict[str, list[str]](list)
         for name, file in sorted(self._files.items()):
             inside = name.removeprefix(f"{self.project}/")
             parts[inside.partition("/")[0]] += [inside, file.digest]

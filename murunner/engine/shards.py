@@ -28,7 +28,7 @@ def merged(parts: Mapping[str, Results]) -> Results:
     tests = joined(*(run.tests for run in runs))
     flaky = {test for shard in shards.values() for test in shard.flaky}
     placed: list[tuple[int, Mutant]] = []
-    verdicts = {}
+    verdicts: dict[str, Verdict] = {}
     for name in ordered:
         part = parts[name]
         renumbered = renumbering(part.run.tests, tests)
