@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from hashlib import blake2b
+from time import perf_counter
 from typing import Any
 
 from murunner.model import Edit, Mutant, Place, Source
@@ -33,6 +34,7 @@ class Generation:
     mutants: tuple[Mutant, ...]
     sources: dict[str, Source]  # The files that could be read.
     problems: tuple[str, ...]  # The files and sites that could not be handled.
+    seconds: dict[str, float]  # By operator id, and under "" what they all share, such as parsing.
 
 
 def warm_up() -> None:
@@ -69,7 +71,8 @@ def generate(
 ) -> Generation:
     """`modules` has the dotted name for each path, and `facts` comes from `helper/facts.py`."""
     generator = _Generator(operators, gates, facts or {})
-    collecting = gc.isenabled()
+    warm_up()
+    started, collecting = perf_counter(), gc.isenabled()
     gc.disable()  # It would walk the growing trees again and again.
     try:
         for path in sorted(sources):
@@ -78,7 +81,10 @@ def generate(
     finally:
         if collecting:
             gc.enable()
-    return Generation(tuple(generator.mutants.values()), generator.sources, tuple(generator.problems))
+    seconds = generator.seconds | {"": perf_counter() - started - sum(generator.seconds.values())}
+    return Generation(
+        tuple(generator.mutants.values()), generator.sources, tuple(generator.problems), seconds
+    )
 
 
 class _Generator:
@@ -88,6 +94,7 @@ class _Generator:
         self.mutants: dict[str, Mutant] = {}
         self.sources: dict[str, Source] = {}
         self.problems: list[str] = []
+        self.seconds = {operator.id: 0.0 for operator in self._operators}
 
     def add(self, path: str, module: str, content: bytes) -> None:
         from murunner.python.operators.parsing import Unparsable, parse
@@ -104,7 +111,7 @@ class _Generator:
         def failed(node: Node, operator: Operator, error: Exception) -> None:
             self.problems.append(f"{path}:{file.line_of(node.start)} got no {operator.id} mutant: {error!r}")
 
-        kept = list(self._kept(changes_in(file, self._operators, failed)))
+        kept = list(self._kept(changes_in(file, self._operators, failed, self.seconds)))
         codec = encoding.removesuffix("-sig")
         offsets, done, size = {}, 0, 0 if codec == encoding else len("".encode(encoding))
         for position in sorted({end for _, change, _ in kept for end in (change.start, change.end)}):
@@ -140,8 +147,9 @@ class _Generator:
         ranked = sorted(found, key=lambda each: _RANK[each[0].id])
         first = {}
         if len(self._unfiltered) < len(self._operators):
-            first = {essence(change): change for _, change, noise in reversed(ranked) if not noise}
-        distinct = {id(change) for change in first.values() if not change.twin}
+            useful = [change for _, change, noise in ranked if not (noise or change.redundant)]
+            first = {essence(change): id(change) for change in reversed(useful)}
+        distinct = set(first.values())
         seen = Counter[str]()
         for operator, change, _ in sorted(ranked, key=lambda each: each[1].node.start):
             # Those left out count too, so that an id does not depend on which operators are chosen.

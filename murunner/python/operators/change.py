@@ -15,10 +15,10 @@ class Change:
     end: int
     text: str
     description: str
-    twin: bool = False  # Another operator of `default` has a mutant that behaves the same.
+    redundant: bool = False  # It tells nothing that other mutants do not, so `default` leaves it out.
 
-    def twin_if(self, condition: bool) -> "Change":
-        return replace(self, twin=True) if condition else self
+    def redundant_if(self, condition: bool) -> "Change":
+        return replace(self, redundant=True) if condition else self
 
 
 def joined(source: str, splices: Iterable[Splice]) -> Splice:

@@ -91,8 +91,8 @@ def negated(test: Node) -> Change:
     compared = (
         [each["operator"].kind for each in test.all("comparisons")] if test.kind == "Comparison" else []
     )
-    twin = _is_not(test) or (len(compared) == 1 and compared[0] in _HAVE_OPPOSITES)
-    return spliced(test, f"negated {brief(test.text)}", *splices).twin_if(twin)
+    redundant = _is_not(test) or (len(compared) == 1 and compared[0] in _HAVE_OPPOSITES)
+    return spliced(test, f"negated {brief(test.text)}", *splices).redundant_if(redundant)
 
 
 def arithmetic_deletion(node: Node) -> Iterator[Change]:
@@ -103,7 +103,7 @@ def arithmetic_replacement(node: Node) -> Iterator[Change]:
     if node.kind == "BinaryOperation":
         yield from _binary(node, _ARITHMETIC)
     elif (sign := node["operator"]).text in ("+", "-"):
-        yield replaced(sign, _ARITHMETIC[sign.text][0]).twin_if(sign.text == "-")
+        yield replaced(sign, _ARITHMETIC[sign.text][0]).redundant_if(sign.text == "-")
 
 
 def assignment_replacement(node: Node) -> Iterator[Change]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from murunner.python.operators.change import Change, brief, deleted, replaced, spliced
+from murunner.python.operators.circuits import gate_at, is_measurement
 from murunner.python.operators.expressions import negated
 from murunner.python.operators.tree import Node
 
@@ -29,11 +30,16 @@ def _is_none(node: Node) -> bool:
 
 def _to_none(value: Node, description: str) -> Change:
     change = replaced(value, "None", f"{description} → None")
-    return change.twin_if(value.kind == "Name" and value.name == "False")
+    return change.redundant_if(value.kind == "Name" and value.name == "False")
 
 
 def _arguments(call: Node) -> list[Node]:
     return [] if call["func"].kind == "Name" and call["func"].name in _STRICT else call.all("args")
+
+
+def _is_quantum(call: Node) -> bool:
+    """Qiskit refuses a gate with a missing argument, and the quantum operators have better changes."""
+    return bool(gate_at(call)) or is_measurement(call)
 
 
 def _called(call: Node) -> str:
@@ -58,7 +64,8 @@ def expression_negation(node: Node) -> Iterator[Change]:
 def argument_replacement(node: Node) -> Iterator[Change]:
     for argument in _arguments(node):
         if not argument.cst.star and not _is_none(argument["value"]):
-            yield _to_none(argument["value"], f"argument {brief(argument.text)} of {_called(node)}")
+            change = _to_none(argument["value"], f"argument {brief(argument.text)} of {_called(node)}")
+            yield change.redundant_if(_is_quantum(node))
 
 
 def argument_deletion(node: Node) -> Iterator[Change]:
@@ -74,9 +81,8 @@ def argument_deletion(node: Node) -> Iterator[Change]:
             start, end = arguments[index - 1].end, argument.end
         else:
             start, end = argument.start, (argument.get("comma") or argument).end
-        yield spliced(
-            argument, f"dropped argument {brief(argument.text)} of {_called(node)}", (start, end, "")
-        )
+        description = f"dropped argument {brief(argument.text)} of {_called(node)}"
+        yield spliced(argument, description, (start, end, "")).redundant_if(_is_quantum(node))
 
 
 def _ends_positionals(arguments: list[Node], index: int) -> bool:

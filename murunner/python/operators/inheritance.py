@@ -73,7 +73,7 @@ def super_call_move(node: Node) -> Iterator[Change]:
             call, "moved the super call to the start", before(statements[0], call.text), _cut(call)
         )
         # Past a docstring alone it changes nothing that runs. The study counts it, and `default` does not.
-        yield change.twin_if(call is statements[1] and is_docstring(statements[0]))
+        yield change.redundant_if(call is statements[1] and is_docstring(statements[0]))
 
 
 def _cut(statement: Node) -> Splice:

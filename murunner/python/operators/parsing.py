@@ -4,7 +4,9 @@ Its position metadata costs several walks of the tree. We let the tree write its
 each token in the text. That also holds where LibCST would not give back the same blanks.
 """
 
+import symtable
 import sys
+import warnings
 from contextlib import nullcontext
 from typing import Any
 
@@ -20,12 +22,16 @@ _BODIES = ("IndentedBlock", "SimpleStatementSuite")
 _NOTHING = nullcontext()
 _DEEPEST = 12_000  # Python frames. Each `elif`, and each operand of a chain, is a level of the tree.
 
+# These checks are for trees built by hand. On parsed ones they cost time, and refuse `a if(b)else c`.
+libcst.CSTNode.__post_init__ = lambda self: None  # type: ignore[method-assign]
+
 
 class Unparsable(Exception):
     pass
 
 
 def parse(text: str, known: Known) -> File:
+    _check_depth(text)
     file, limit = File(text, known), sys.getrecursionlimit()
     sys.setrecursionlimit(max(limit, _DEEPEST))
     try:
@@ -33,13 +39,25 @@ def parse(text: str, known: Known) -> File:
         libcst.parse_module(text)._codegen(recorder)
     except libcst.ParserSyntaxError as error:
         raise Unparsable(f"its syntax is not understood near line {error.raw_line}") from None
-    except (libcst.CSTValidationError, libcst.CSTLogicError) as error:
+    except libcst.CSTLogicError as error:
         raise Unparsable(f"its syntax is not understood: {error}") from None
     except RecursionError:
         raise Unparsable("it is nested too deeply") from None
     finally:
         sys.setrecursionlimit(limit)
     return file
+
+
+def _check_depth(text: str) -> None:
+    """LibCST's parser would overflow the stack and end our process, where Python's own refuses."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            symtable.symtable(text, "", "exec")
+    except (RecursionError, MemoryError):
+        raise Unparsable("it is nested too deeply") from None
+    except (SyntaxError, ValueError) as error:  # The project's Python may be newer than ours.
+        if "too many" in str(error) or "null bytes" in str(error):
+            raise Unparsable(getattr(error, "msg", str(error))) from None
 
 
 class _Recorder:

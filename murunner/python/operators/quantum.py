@@ -83,7 +83,7 @@ def gate_replacement(node: Node) -> Iterator[Change]:
                 change = replaced(node["func"]["attr"], name, description)
             else:
                 change = replaced(node, _applied(gate, gate.circuit.text, name), description)
-            yield change.twin_if(gates.modern(name) == "id" and bool(statement_of(node)))
+            yield change.redundant_if(gates.modern(name) == "id" and bool(statement_of(node)))
 
 
 def gate_insertion(node: Node) -> Iterator[Change]:

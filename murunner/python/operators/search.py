@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
+from time import perf_counter
 from typing import TypeVar
 
 from murunner.python.operators.change import Change
@@ -12,15 +13,18 @@ from murunner.python.operators.table import Operator
 from murunner.python.operators.tree import File, Node
 
 # These delete or move statements, and so perhaps the binding or the order that a declaration needs.
-_RESHAPING = ("EHD", "EXS", "IOP", "MCD")
+_RESHAPING = ("EHD", "EXS", "IOP", "MCD", "SCI")
 _Row = TypeVar("_Row", Operator, Noise)
 _DECLARATION = re.compile(r"\b(?:global|nonlocal)\b")
 
 
 def changes_in(
-    file: File, operators: Sequence[Operator], failed: Callable[[Node, Operator, Exception], None]
+    file: File,
+    operators: Sequence[Operator],
+    failed: Callable[[Node, Operator, Exception], None],
+    seconds: dict[str, float],
 ) -> Iterator[tuple[Operator, Change, bool]]:
-    """Each change with its operator, and whether it is noise."""
+    """Each change with its operator, and whether it is noise. Adds each operator's time to `seconds`."""
     by_kind, noises = _by_kind(operators), _by_kind(NOISE)
     off, noisy, pattern_ends = switched_off(file), bytearray(len(file.text) + 1), -1
     found: list[tuple[Operator, Change]] = []
@@ -31,10 +35,12 @@ def changes_in(
             pattern_ends = node.last
         for operator in by_kind.get(node.kind, ()):
             if node.first > pattern_ends or _fits_a_pattern(operator, node):
+                started = perf_counter()
                 try:
                     found += [(operator, change) for change in operator.changes(node)]
                 except Exception as error:
                     failed(node, operator, error)
+                seconds[operator.id] += perf_counter() - started
     declares = cache(lambda function: bool(_DECLARATION.search(function.text)) and _compiles(function, None))
     for operator, change in found:
         if off and file.line_of(change.node.start) in off:
