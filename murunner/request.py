@@ -1,6 +1,6 @@
 """All that is needed to open a subject in either language, as plain data."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,7 +12,7 @@ from murunner.engine.protocol import Progress, Subject
 from murunner.errors import UsageError
 from murunner.files import digest
 from murunner.java.options import JavaOptions
-from murunner.model import Mutant, Shard
+from murunner.model import Mutant, Shard, Source
 from murunner.python.options import PythonOptions
 
 if TYPE_CHECKING:
@@ -55,6 +55,18 @@ class Request:
         from murunner.python.subject import PythonSubject
 
         return PythonSubject(self.language, self.mutants, self.options, progress, self._ours)
+
+    def files_of(self, mutants: Sequence[Mutant], sources: Mapping[str, Source]) -> dict[str, bytes]:
+        """The mutants as files that `run` accepts."""
+        if isinstance(self.language, JavaOptions):
+            from murunner.java.mutant_files import export
+
+            return export(mutants, sources)
+        from murunner.python import mutant_files
+        from murunner.python.project import Layout, snapshot_of
+
+        modules = Layout(snapshot_of(self.language.project, self._ours)).modules
+        return mutant_files.export(mutants, sources, modules)
 
     def _open_on_cluster(self, progress: Progress) -> "Opened":
         if not find_spec("distributed"):

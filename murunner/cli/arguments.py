@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from murunner.engine.options import Engine, RunOptions
 from murunner.errors import UsageError
+from murunner.python.options import Gates
 from murunner.reports.formats import Format
 
 
@@ -55,8 +56,8 @@ class Judging(Clustered, Located):
         list[str] | None,
         Argument(
             metavar="TESTS",
-            help="Test classes, in full or by simple name or glob, or Class#method. "
-            "Default: all that Surefire would run.",
+            help="Java: test classes, in full or by simple name or glob, or Class#method. Python: paths, "
+            "node ids or dotted names. Default: all that Surefire or pytest would run.",
         ),
     ] = None
     maven_module: Annotated[
@@ -101,6 +102,10 @@ class Judging(Clustered, Located):
             metavar="DIR",
             help="Folder of jars for the tests. Repeatable. Default: 'test-jars' if it exists.",
         ),
+    ] = None
+    python: Annotated[
+        Path | None,
+        Option(metavar="EXE", help="The interpreter of a Python project. Default: its virtual environment's."),
     ] = None
     jobs: Annotated[
         int | None,
@@ -179,16 +184,21 @@ class MutateArguments(Judging):
         list[str] | None,
         Option(
             metavar="NAMES",
-            help="Operators and groups (default, strong, class, all), joined by commas. Default: default.",
+            help="Operators and groups, joined by commas. Java: default, strong, class, all. "
+            "Python: default, classic, quantum, all.",
         ),
     ] = None
     target: Annotated[
         list[str] | None,
-        Option(metavar="NAMES", help="Mutate only these classes, packages or globs. Repeatable."),
+        Option(metavar="NAMES", help="Mutate only these classes, modules, packages or globs. Repeatable."),
     ] = None
     exclude: Annotated[
         list[str] | None,
-        Option(metavar="NAMES", help="Leave out these classes, packages or globs. Repeatable."),
+        Option(metavar="NAMES", help="Leave out these classes, modules, packages or globs. Repeatable."),
+    ] = None
+    gates: Annotated[
+        Gates | None,
+        Option(help="Which quantum gates stand for each other: by angles and qubits (default), or as QMutPy."),
     ] = None
     export: Annotated[
         Path | None,

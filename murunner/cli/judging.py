@@ -99,7 +99,7 @@ def _leave_tables_here(files: dict[str, bytes]) -> None:
 
 
 def _request(arguments: Judging, mutants: Supplied | Generated, *ours: Path) -> Request:
-    language = places.java_options(arguments)
+    language = places.language_options(arguments)
     return Request(language, mutants, run_options(arguments, mutants), ours)
 
 
@@ -121,10 +121,8 @@ def _list_or_export(arguments: Judging, mutants: Supplied | Generated, export: P
     ):
         chosen, _ = _choose(subject, request, arguments)
         if folder:
-            from murunner.java import mutant_files
-
             with folder.locked(progress.note):
-                folder.replace_all(mutant_files.export(chosen, subject.sources))
+                folder.replace_all(request.files_of(chosen, subject.sources))
 
     if not chosen:
         terminal.remark(_nothing_to_judge(arguments))

@@ -1,10 +1,24 @@
 """Where things are when the user does not say."""
 
 import os
+import shutil
 from pathlib import Path
 
 from murunner.cli.arguments import Judging, Located
+from murunner.errors import UsageError
 from murunner.java.options import JavaOptions
+from murunner.python.options import Gates, PythonOptions
+
+PYTHON_MARKS = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", ".pytest.ini", "tox.ini")
+JAVA_ONLY = {
+    "maven_module": "-module",
+    "source_directory": "-src-dir",
+    "maven_home": "-maven",
+    "maven_arg": "--maven-arg",
+    "compiled_tests": "-tests",
+    "test_dependencies_jars": "-jars",
+}
+PYTHON_ONLY = {"python": "--python", "gates": "--gates"}
 
 
 def _has_pom(folder: Path) -> bool:
@@ -15,12 +29,16 @@ def without_maven(folder: Path) -> bool:
     return (folder / "project-src").is_dir() and not _has_pom(folder)
 
 
+def _is_marked_python(folder: Path) -> bool:
+    return folder != Path.home() and any((folder / name).is_file() for name in PYTHON_MARKS)
+
+
 def _enclosing_project() -> Path | None:
-    """The nearest Maven project that the current folder is in."""
+    """The nearest project, in either language, that the current folder is in."""
     here = Path.cwd()
     if without_maven(here):
         return None
-    return next((folder for folder in (here, *here.parents) if _has_pom(folder)), None)
+    return next((f for f in (here, *here.parents) if _has_pom(f) or _is_marked_python(f)), None)
 
 
 def project_folder(named: Path | None) -> Path:
@@ -28,7 +46,9 @@ def project_folder(named: Path | None) -> Path:
         return absolute(named)
     here = Path.cwd()
     usual = here / "project"
-    if _has_pom(usual) or (usual.is_dir() and not _has_pom(here) and not without_maven(here)):
+    is_here = _has_pom(here) or without_maven(here) or (usual / "__init__.py").exists()
+    is_here |= _is_marked_python(here) and not without_maven(usual)
+    if _has_pom(usual) or (usual.is_dir() and not is_here):
         return usual.resolve()
     return _enclosing_project() or here
 
@@ -45,13 +65,51 @@ def out_folder(arguments: Located) -> Path:
     if arguments.out:
         return absolute(arguments.out)
     enclosing = _enclosing_project()
-    return (enclosing / "target" / "murunner" if enclosing else Path("murunner-out")).resolve()
+    is_maven = enclosing and _has_pom(enclosing)
+    return (enclosing / "target" / "murunner" if enclosing and is_maven else Path("murunner-out")).resolve()
 
 
 def started_like_murunner(arguments: Located) -> bool:
     """From outside the project and with no --out, where the old tool's users expect their two files."""
     project = project_folder(arguments.maven_project)
     return not arguments.out and (without_maven(project) or not Path.cwd().is_relative_to(project))
+
+
+def language_options(arguments: Judging) -> JavaOptions | PythonOptions:
+    """A project in both languages is Java's, unless --python is given."""
+    project = project_folder(arguments.maven_project)
+    if not project.is_dir():
+        raise UsageError(f"There is no folder {project}. Name the project's folder with -project.")
+    is_java = _has_pom(project) or without_maven(project) or any(project.glob("*.gradle*"))
+    is_python = _is_marked_python(project) or (
+        not is_java and any(any(project.glob(f"{'*/' * depth}*.py")) for depth in range(4))
+    )
+    if not is_java and not is_python:
+        raise UsageError(
+            f"{project} has no pom.xml, no project-src/ and no Python files. "
+            "Name a Maven or Python project with -project."
+        )
+    is_python = is_python and (not is_java or arguments.python is not None)
+    ours, other, foreign = ("Python", "Java", JAVA_ONLY) if is_python else ("Java", "Python", PYTHON_ONLY)
+    for name, option in foreign.items():
+        if getattr(arguments, name, None):
+            raise UsageError(f"{option} is for {other}, and {project} is a {ours} project. Leave it out.")
+    if not is_python:
+        return java_options(arguments)
+    return PythonOptions(
+        project,
+        interpreter(arguments.python),
+        # A case's id may hold commas.
+        tuple(n for text in arguments.tests or () for n in ([text] if "[" in text else split_at_commas([text]))),
+        getattr(arguments, "gates", None) or Gates.SIGNATURE,
+    )
+
+
+def interpreter(named: Path | None) -> Path | None:
+    """Links stay, since a virtual environment's interpreter is a link to one that lacks its packages."""
+    if named and not named.exists() and (found := shutil.which(named.name)):
+        return Path(found) if named.parent in (Path(), Path.cwd()) else named.expanduser().absolute()
+    return named.expanduser().absolute() if named else None
 
 
 def java_options(arguments: Judging) -> JavaOptions:
