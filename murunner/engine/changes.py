@@ -81,6 +81,13 @@ class Changes:
         self._suspects = {name for name in self._suspects if self._facts(name) != self.state.get(name)}
         return set(self._suspects)
 
+    def catch_up(self) -> bool:
+        """Compare with what the folder holds now from here on. Tells whether that differed."""
+        if differed := bool(self.stale()):
+            self.state, self._suspects = scan(self._root), set()
+            self.watch()
+        return differed
+
     def _facts(self, name: str) -> Facts | None:
         try:
             return facts_of(os.lstat(f"{self._root}/{name}"))

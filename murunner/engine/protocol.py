@@ -1,6 +1,6 @@
 """What the engine needs from a language, and what it tells whoever watches."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -67,6 +67,12 @@ class Subject(Protocol):
         """The stored verdict as it reads today, or None if its evidence no longer holds."""
 
     def is_flaky(self, test: str) -> bool: ...
+
+    def flaky(self) -> frozenset[str]:
+        """The tests known to be flaky. This and `distrust` may be called at any time, from any thread."""
+
+    def distrust(self, tests: Collection[str]) -> None:
+        """Another machine found these flaky, so they never kill from now on."""
 
     def judge(self) -> Judge: ...
 

@@ -4,8 +4,8 @@ import codecs
 import locale
 import os
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from murunner.java.maven_run import Record
 from murunner.java.surefire import Case
@@ -139,7 +139,13 @@ class Build:
     rewritten: tuple[str, ...]  # Class files that something changed after javac wrote them.
     outside: dict[str, tuple[int, int, str]]  # Size, time and digest of the jars and POMs that it used.
     variables: dict[str, str]  # A digest of each environment variable that the project names.
+    files: dict[str, str] = field(default_factory=dict)  # The digests of the project that was built.
     needs_git: bool = False
+    is_derived: bool = False  # From an earlier one, by the warm javac and without Maven.
+
+    def edited(self, files: Mapping[str, str]) -> list[str]:
+        """Of the same files, those that now have another digest."""
+        return [path for path, now in files.items() if self.files[path] != now]
 
     def relative(self, path: str) -> str | None:
         return os.path.relpath(path, self.root) if f"{path}/".startswith(f"{self.root}/") else None

@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,8 +13,8 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from murunner.engine.changes import State, scan
-from murunner.engine.options import RunOptions
-from murunner.engine.scratch import Scratch, Workspace, mirror, remove
+from murunner.engine.options import Engine, RunOptions
+from murunner.engine.scratch import Scratch, Workspace, mirror, place, remove
 from murunner.errors import BaselineError
 from murunner.files import cache_folder, digest, own_digest, write_atomically
 from murunner.java.build import Build, Step, Suite
@@ -23,6 +23,7 @@ from murunner.java.maven_run import MavenOutcome, MavenRun, Record
 from murunner.java.surefire import Outcome
 
 BUILDS_KEPT = 12
+SURVEYED = "warm-"  # Starts the name of each folder in which the warm engine keeps a survey.
 ALWAYS_READ = (
     "JAVA_TOOL_OPTIONS",
     "JDK_JAVA_OPTIONS",
@@ -58,11 +59,16 @@ class Built:
         self._run, self._scratch, self._goal = run, scratch, "test" if with_tests else "test-compile"
         self._held = contextlib.ExitStack()
         snapshot = run.project.snapshot
-        key = digest(setting_digest(run), repr((snapshot.files, snapshot.folders)), self._goal)
+        rest = {path: not path.endswith(".java") and content for path, content in snapshot.files.items()}
+        # The builds of one family differ only in what their Java files hold.
+        self._family = digest(setting_digest(run), repr((rest, snapshot.folders)), self._goal)
+        key = f"{self._family}-{digest(repr(snapshot.files))}"
         self._shelf = cache_folder("builds")
         self._key = key if options.use_cache else None
         self._keeps_red = options.skip_failing
+        self._wants_maven = options.engine is Engine.COLD
         self.folder = scratch.folder / f"built-{self._goal}"
+        self._unconfirmed: Build | None = None
 
     @property
     def tree(self) -> Path:
@@ -70,29 +76,70 @@ class Built:
 
     def load(self) -> Build | None:
         for folder in self._shelf.glob(f"{self._key}-*") if self._key else ():
-            with contextlib.suppress(OSError):
-                self._hold(folder)
-                build = msgspec.msgpack.decode((folder / "build").read_bytes(), type=Build)
-                if _is_current(build) and (self._keeps_red or not _is_red(build)):
-                    os.utime(folder)
-                    self.folder = folder
-                    return build
+            if build := self._usable(folder):
+                os.utime(folder)
+                self.folder = folder
+                return build
         return None
+
+    def _usable(self, folder: Path) -> Build | None:
+        with contextlib.suppress(OSError):
+            self._hold(folder)
+            build = msgspec.msgpack.decode((folder / "build").read_bytes(), type=Build)
+            unfit = (_is_red(build) and not self._keeps_red) or (build.is_derived and self._wants_maven)
+            return build if not unfit and _is_current(build) else None
+        return None
+
+    def earlier(self) -> tuple[Path, Build] | None:
+        """The folder of the latest survey of a build that differs only in what javac read, and that build."""
+        with contextlib.suppress(FileNotFoundError):  # Another run is clearing the shelf.
+            surveys = self._shelf.glob(f"{self._family}-*/{SURVEYED}*") if self._key else ()
+            for survey in sorted(surveys, key=lambda folder: -folder.stat().st_mtime):
+                if build := self._usable(survey.parent):
+                    compiled = {path for step in build.steps for path in step.sources}
+                    if compiled.issuperset(build.edited(self._run.project.snapshot.files)):
+                        return survey, build
+        return None
+
+    def derive(self, tree: Path, build: Build, files: Mapping[str, bytes | None]) -> Build:
+        """An earlier build with these files in its tree. No test has run, so it is kept once confirmed."""
+        self._open_folder()
+        shutil.copytree(tree, self.tree, copy_function=os.link)
+        place(self.tree, files)
+        self._unconfirmed = replace(self._of_this_project(build), is_derived=True)
+        return self._unconfirmed
+
+    @property
+    def is_unconfirmed(self) -> bool:
+        return self._unconfirmed is not None
+
+    def confirm(self) -> None:
+        if self._unconfirmed:
+            self._keep(self._unconfirmed)
+        self._unconfirmed = None
+
+    def _keep(self, build: Build) -> None:
+        write_atomically(self.folder / "build", msgspec.msgpack.encode(build))
 
     def _hold(self, folder: Path) -> None:
         """A lock of our own in the folder tells other runs not to clear it away."""
         if not folder.is_dir():
             raise FileNotFoundError(folder)
         lock = folder / f"{self._scratch.folder.name}.lock"
-        self._held.callback(lock.unlink, missing_ok=True)
-        self._held.enter_context(FileLock(lock, thread_local=False))
+        if not lock.exists():
+            self._held.callback(lock.unlink, missing_ok=True)
+            self._held.enter_context(FileLock(lock, thread_local=False))
 
-    def make(self) -> Build:
+    def _open_folder(self) -> None:
         if self._key:
             self._clear_shelf()
             self.folder = self._shelf / f"{self._key}-{self._scratch.folder.name}"
-        self.folder.mkdir()
+        self.folder.mkdir(exist_ok=True)
         self._hold(self.folder)
+
+    def make(self) -> Build:
+        self._unconfirmed = None
+        self._open_folder()
         workspace = self._scratch.workspace(self._run.project.root.name)
         recorder, outcome = self._attempt(workspace, with_git=False)
         # Few builds look at the history, so it is copied only for those.
@@ -107,12 +154,12 @@ class Built:
             lines = error_lines(outcome.output).replace(f"{workspace.root}/", "")
             raise BaselineError(f"The unmutated {what}. Make `mvn test` pass first:\n{lines}")
         build = recorder.finish(outcome)
-        build = replace(build, outside=dict(_outside(build, recorder.poms)), variables=self._variables())
+        build = replace(self._of_this_project(build), outside=dict(_outside(build, recorder.poms)))
         build = replace(build, needs_git=(workspace.root / ".git").is_dir())
         remove(workspace.folder)
         # The remedy for red tests may lie outside the project, as with a database that is down.
         if self._keeps_red or not _is_red(build):
-            write_atomically(self.folder / "build", msgspec.msgpack.encode(build))
+            self._keep(build)
         return build
 
     def _attempt(self, workspace: Workspace, with_git: bool) -> tuple["_Recorder", MavenOutcome]:
@@ -123,12 +170,12 @@ class Built:
         recorder = _Recorder(workspace.root, self.tree)
         return recorder, self._run.run(workspace, self._goal, observe=recorder.observe)
 
-    def _variables(self) -> dict[str, str]:
+    def _of_this_project(self, build: Build) -> Build:
         snapshot, names = self._run.project.snapshot, set(ALWAYS_READ)
         for path in snapshot.files:
             if path.endswith((".java", ".kt", ".groovy", ".xml", ".properties")) or "/resources/" in path:
                 names.update((a or b).decode() for a, b in VARIABLE.findall(snapshot.read(path)))
-        return {name: _variable(name) for name in names}
+        return replace(build, variables={name: _variable(name) for name in names}, files=dict(snapshot.files))
 
     def _clear_shelf(self) -> None:
         with contextlib.suppress(FileNotFoundError):  # Another run is clearing it too.

@@ -1,7 +1,7 @@
 """A Java project and its mutants, as the engine sees them."""
 
 import contextlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -19,6 +19,7 @@ from murunner.java.baseline import check_baseline, some_of
 from murunner.java.build import Build
 from murunner.java.builder import Built, setting_digest
 from murunner.java.cold import ColdEngine
+from murunner.java.derivation import derive_build
 from murunner.java.generation import Generations
 from murunner.java.jdk import find_jdk
 from murunner.java.judging import Context, JavaJudge
@@ -105,14 +106,19 @@ class JavaSubject:
     def _build(self, with_tests: bool) -> tuple[Built, Build]:
         built = Built(self._run, self._scratch, with_tests, self._options)
         self._closing.callback(built.close)
-        if not (build := built.load()):
-            self._progress.stage("Building the project" + " and running its tests" * with_tests)
-            try:
-                build = built.make()
-            except BaselineError as error:
-                raise BaselineError(self._redact(str(error))) from None
+        build = built.load()
+        if not build and self._options.engine is not Engine.COLD:
+            build = derive_build(built, self._project, self._scratch, self._compilers)
+        build = build or self._ask_maven(built, with_tests)
         self._compilers.open(build, built.tree)
         return built, build
+
+    def _ask_maven(self, built: Built, with_tests: bool) -> Build:
+        self._progress.stage("Building the project" + " and running its tests" * with_tests)
+        try:
+            return built.make()
+        except BaselineError as error:
+            raise BaselineError(self._redact(str(error))) from None
 
     @cached_property
     def _tested(self) -> tuple[Built, Build]:
@@ -142,6 +148,9 @@ class JavaSubject:
 
     def prepare(self, mutants: Sequence[Mutant]) -> None:
         built, build = self._tested
+        if built.is_unconfirmed:
+            self._confirm(built, build, mutants)
+            built, build = self._tested
         try:
             baseline = check_baseline(build, self._run.named, self._options.skip_failing)
         except BaselineError as error:
@@ -156,7 +165,7 @@ class JavaSubject:
         cold = ColdEngine(
             self._run, build, self._scratch, self._options.timeout, self._knowledge.ignored, self._note
         )
-        if self._options.engine is not Engine.COLD:
+        if self._options.engine is not Engine.COLD and not self._warm:
             self._go_warm(built, build, mutants)
         snapshot, options = self._project.snapshot, self._options
         self._context = Context(
@@ -185,12 +194,30 @@ class JavaSubject:
             else "",
         )
 
-    def _go_warm(self, built: Built, build: Build, mutants: Sequence[Mutant]) -> None:
-        warm = WarmEngine(self._run, built, build, self._scratch, self._compilers, self._options)
-        self._closing.callback(warm.close)
+    def _confirm(self, built: Built, build: Build, mutants: Sequence[Mutant]) -> None:
+        """A derived build stands only if its tests have the outcomes that they had. Else Maven decides."""
         try:
+            self._start_warm(built, build, mutants)
+            built.confirm()
+        except Unsupported:
+            self._tested = built, self._ask_maven(built, with_tests=True)
+            self._compilers.open(self._tested[1], built.tree)
+            self.mutants()
+
+    def _start_warm(self, built: Built, build: Build, mutants: Sequence[Mutant]) -> None:
+        warm = WarmEngine(self._run, built, build, self._scratch, self._compilers, self._options)
+        with contextlib.ExitStack() as closing:
+            closing.callback(warm.close)
             check_supported(build, self._run.jdk)
             warm.prepare(mutants, self._generations, self._knowledge, self._progress)
+            self._closing.push(closing.pop_all())
+        self._warm = warm
+        for note in warm.notes():
+            self._note(note)
+
+    def _go_warm(self, built: Built, build: Build, mutants: Sequence[Mutant]) -> None:
+        try:
+            self._start_warm(built, build, mutants)
         except (Unsupported, UsageError) as reason:
             if self._options.engine is Engine.WARM:
                 message = (
@@ -198,11 +225,6 @@ class JavaSubject:
                 )
                 raise UsageError(self._redact(message)) from None
             self._note(f"Using the cold engine, which is slow, because {reason}")
-            warm.close()
-        else:
-            self._warm = warm
-            for note in warm.notes():
-                self._note(note)
 
     def describe(self) -> Run:
         flaky, unsteady = self._knowledge.flaky, self._knowledge.unsteady - self._knowledge.flaky
@@ -242,6 +264,13 @@ class JavaSubject:
 
     def is_flaky(self, test: str) -> bool:
         return test in self._knowledge.flaky
+
+    def flaky(self) -> frozenset[str]:
+        return frozenset(self._knowledge.flaky)
+
+    def distrust(self, tests: Collection[str]) -> None:
+        self._knowledge.flaky.update(tests)
+        self._knowledge.ignored.update(tests)
 
     def judge(self) -> Judge:
         return JavaJudge(self._context, self._warm)

@@ -105,6 +105,43 @@ def test_a_change_to_code_that_only_the_mutant_reaches_is_noticed(project, first
     assert_now_killed("NEWLY-REACHED", first, project.run())
 
 
+def test_an_edit_within_a_method_needs_no_maven_unless_the_cold_engine_is_asked_for(project, first):
+    project.run()  # The library has been written anew, so Maven is asked once.
+    project.edit("src/main/java/demo/Discount.java", "return 0", "int none = 0; return none")
+    second = project.run()
+    assert second.rows == first.rows
+    assert "Building the project" not in second.output
+    project.keep_mutants("COLLABORATOR")
+    assert "Building the project" in project.run("--engine", "cold").succeeded().output
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "said"),
+    [
+        (STOCK_TEST, "> 0", "> 9999", "These tests fail without any mutant"),
+        ("src/main/java/demo/Discount.java", "return 0", "return none", "does not build"),
+    ],
+)
+def test_an_edit_that_breaks_the_build_is_refused_each_time(project, path, old, new, said):
+    project.run()
+    project.edit(path, old, new)
+    for _ in range(2):
+        project.run().assert_one_message(4, said)
+
+
+def test_after_edits_generated_mutants_have_the_verdicts_and_tests_of_a_run_from_nothing(project):
+    def seen(outcome):
+        results = outcome.results
+        return {m.id: (v.status, results.covering_tests(v)) for m, v in results.judged()}
+
+    project.run("mutate", "--sample", "2").succeeded()
+    before = seen(project.run("mutate"))
+    project.edit("src/main/java/demo/Stock.java", "return count", "return Surcharge.amount() + count")
+    after = project.run("mutate")
+    assert "Building the project" not in after.output
+    assert seen(after) == seen(project.run("mutate", "--no-cache")) != before
+
+
 def test_a_changed_resource_is_noticed(project, first):
     project.write("src/main/resources/extra.txt", "1\n")
     assert_now_killed("RESOURCE", first, project.run())

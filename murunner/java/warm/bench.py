@@ -139,7 +139,6 @@ class Bench:
             segments=[segment for trial in trials for segment in trial.segments],
             escaped=tuple(name for trial in trials for name in trial.escaped),
             initialisers=initialisers,
-            file_writers=[top for trial in trials for top in trial.file_writers],
         )
 
     def _run(self, number: int, order: Order) -> Trial:

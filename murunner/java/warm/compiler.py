@@ -37,6 +37,8 @@ class Compiler:
 
     def open(self, build: Build, tree: Path, image: Image | None) -> None:
         self._build, self._tree, self._image = build, tree, image
+        for stale in ("_instrumenter", "_recompiler"):
+            vars(self).pop(stale, None)
         self._contents = cache(lambda: {f: dict(class_files(tree / f)) for f in class_folders(build, tree)})
 
     def _options(self, step: Step, root: Path) -> list[str]:

@@ -10,7 +10,7 @@ from typing import TypeVar
 import msgspec
 
 from murunner.engine.limits import Limit
-from murunner.java.warm.effects import MAY_WRITE, Effect
+from murunner.java.warm.effects import Effect
 from murunner.java.warm.image import Image
 from murunner.java.warm.messages import Segment, Trial
 from murunner.model import members, packed
@@ -45,7 +45,7 @@ class Coverage:
     in_initialisers: frozenset[int]
     escaped: frozenset[str]
     in_container: bytes
-    file_writers: bytes  # Units that may have left the files which their class did leave.
+    file_writers: bytes  # Units that changed a file, or whose fixture did.
     passed: dict[str, int]  # Cases, by test.
 
     def of(self, *probes: int) -> int:
@@ -53,6 +53,13 @@ class Coverage:
         for probe in probes:
             units |= int.from_bytes(self.covering.get(probe, b""), "little")
         return units
+
+    def reading_files(self, image: Image, classes: Sequence[str]) -> int:
+        """The units that meet these classes on disk, where no probe tells what they do with them."""
+        if self.escaped.intersection(classes):
+            return (1 << len(self.units)) - 1
+        probes = [image.probes[name] for name in classes if name in image.probes]
+        return self.of(Effect.PROCESS, Effect.INSPECTS, *probes) if classes else 0
 
     @cached_property
     def _fixtures(self) -> dict[tuple[int, str], Unit]:
@@ -220,6 +227,7 @@ def measure(image: Image, surveys: Sequence[Trial]) -> Coverage:
     fixtures: list[Unit] = []
     covering, passed = defaultdict[int, int](int), defaultdict[str, int](int)
     classes = defaultdict[tuple[int, str], int](int)
+    writing = 0
     for suite, s in sorted(
         segments, key=lambda pair: not pair[1].key
     ):  # Fixtures last, when their units are known.
@@ -229,6 +237,7 @@ def measure(image: Image, surveys: Sequence[Trial]) -> Coverage:
             Unit(suite, s.top, s.key, s.name, s.seconds, s.cpu, s.rounds, state)
         )
         classes[suite, s.top] |= mask
+        writing |= mask * s.changed_files
         for probe in s.hits:
             covering[probe] |= mask
         for test, count in s.passed.items():
@@ -237,7 +246,6 @@ def measure(image: Image, surveys: Sequence[Trial]) -> Coverage:
     for probe, hits in (item for trial in surveys for item in trial.initialisers.items()):
         initialisers[probe].update(hits)
     _credit_initialisers(image, initialisers, covering)
-    writing = sum({classes[suite, top] for suite, trial in enumerate(surveys) for top in trial.file_writers})
     contained = {name.replace("/", ".") for name in image.in_container}
     return Coverage(
         units,
@@ -246,7 +254,7 @@ def measure(image: Image, surveys: Sequence[Trial]) -> Coverage:
         frozenset(probe for hits in initialisers.values() for probe in hits),
         frozenset(name for trial in surveys for name in trial.escaped),
         packed(sum(mask for (_, top), mask in classes.items() if top in contained)),
-        packed(writing & reduce(or_, (covering[effect] for effect in MAY_WRITE))),
+        packed(writing),
         dict(passed),
     )
 

@@ -3,8 +3,8 @@
 import contextlib
 import tempfile
 import threading
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
@@ -15,16 +15,18 @@ from murunner.engine.scratch import Scratch
 from murunner.engine.worker import WorkerDied, WorkerFailed
 from murunner.files import digest
 from murunner.java.build import Build
-from murunner.java.builder import Built
+from murunner.java.builder import SURVEYED, Built
 from murunner.java.generation import Generations
 from murunner.java.jdk import OLDEST_FOR_JPYPE, Jdk, jdk_at
 from murunner.java.maven_run import MavenRun
 from murunner.java.warm.bench import Bench, Layout, Mode
 from murunner.java.warm.compiler import Compilers
 from murunner.java.warm.evidence import Registrar
-from murunner.java.warm.image import Image
+from murunner.java.warm.image import Probed
 from murunner.java.warm.judge import Court, WarmJudge
 from murunner.java.warm.launch import Launch, Unsupported, plan_launch
+from murunner.java.warm.messages import Trial
+from murunner.java.warm.resurvey import resurvey
 from murunner.java.warm.survey import Survey, survey
 from murunner.java.warm.trials import Knowledge
 from murunner.model import Mutant
@@ -51,9 +53,12 @@ def check_supported(build: Build, jdk: Jdk) -> None:
 
 @dataclass(frozen=True)
 class Prepared:
-    image: Image
-    switches: dict[str, int]
+    probed: Probed
     survey: Survey
+
+
+def _prepared_in(folder: Path) -> Prepared:
+    return msgspec.msgpack.decode((folder / "prepared").read_bytes(), type=Prepared)
 
 
 class WarmEngine:
@@ -80,16 +85,14 @@ class WarmEngine:
         progress: Progress,
     ) -> None:
         ids = [mutant.id for mutant in mutants] if generations else []
-        self._folder = self._built.folder / f"warm-{digest(*ids)}"
+        self._folder = self._built.folder / f"{SURVEYED}{digest(*ids)}"
         if not self._folder.exists():
             progress.stage("Measuring coverage")
             with tempfile.TemporaryDirectory(dir=self._built.folder) as temporary:
                 draft = Path(temporary, "draft")
                 draft.mkdir()
                 try:
-                    prepared = self._measure(
-                        draft, generations, {id_: number for number, id_ in enumerate(ids)}
-                    )
+                    prepared = self._measure(draft, generations, mutants if generations else ())
                 except (WorkerDied, WorkerFailed) as failure:
                     raise Unsupported(
                         f"a worker cannot run it: {str(failure).strip().splitlines()[-1]}"
@@ -97,36 +100,37 @@ class WarmEngine:
                 (draft / "prepared").write_bytes(msgspec.msgpack.encode(prepared))
                 with contextlib.suppress(OSError):  # Another run got there first.
                     draft.rename(self._folder)
-        prepared = msgspec.msgpack.decode((self._folder / "prepared").read_bytes(), type=Prepared)
-        self._prepared = prepared
-        self._compilers.open(self._build, self._built.tree, prepared.image)
+        self._prepared = prepared = _prepared_in(self._folder)
+        self._compilers.open(self._build, self._built.tree, prepared.probed.image)
         knowledge.flaky |= prepared.survey.flaky
         knowledge.ignored |= prepared.survey.flaky | prepared.survey.failing
-        self.court = Court(
-            prepared.image, prepared.survey.coverage, prepared.switches, knowledge, self._options
-        )
+        self.court = Court(prepared.probed, prepared.survey.coverage, knowledge, self._options)
         self.registrar = Registrar(self.court)
         for bench in self._spare:
-            bench.carry_on(
-                self._layout(prepared.image, self._folder, prepared.switches),
-                tuple(self.court.coverage.watched),
-            )
+            bench.carry_on(self._layout(prepared.probed, self._folder), tuple(self.court.coverage.watched))
 
-    def _measure(self, folder: Path, generations: Generations | None, numbers: Mapping[str, int]) -> Prepared:
+    def _measure(self, folder: Path, generations: Generations | None, mutants: Sequence[Mutant]) -> Prepared:
+        numbers = {mutant.id: number for number, mutant in enumerate(mutants)}
         self._compilers.start_one()
         self._plan_launches()
         with self._compilers.borrow() as compiler:
-            image: Image = compiler.call("read_image")
+            image = compiler.call("read_image")
             schemata, switched = generations.schemata(compiler, numbers) if generations else ({}, frozenset())
             compiler.call("write_archives", folder, schemata)
-        switches = {id_: number for id_, number in numbers.items() if id_ in switched}
+        probed = Probed(image, {id_: number for id_, number in numbers.items() if id_ in switched})
         modes = [Mode() for _ in self._build.suites]
-        self._spare.append(
-            bench := self._bench(
-                self._layout(image, folder, switches), modes, tuple(range(len(image.probes)))
-            )
-        )
-        return Prepared(image, switches, survey(bench, self._build, image))
+        bench = self._bench(self._layout(probed, folder), modes, tuple(range(len(image.probes))))
+        self._spare.append(bench)
+        found = None
+        if earlier := self._built.earlier():
+            then = _prepared_in(earlier[0])
+            trials = msgspec.msgpack.decode((earlier[0] / "trials").read_bytes(), type=list[Trial])
+            found = resurvey(bench, self._build, mutants, probed, then.probed, then.survey, trials)
+        if not found and self._built.is_unconfirmed:
+            raise Unsupported("its tests have other outcomes since the last edit")
+        result, trials = found or survey(bench, self._build, image)
+        (folder / "trials").write_bytes(msgspec.msgpack.encode([replace(t, encoded=b"") for t in trials]))
+        return Prepared(probed, result)
 
     def _plan_launches(self) -> tuple[Launch, ...]:
         run, build = self._run, self._build
@@ -137,14 +141,14 @@ class WarmEngine:
             )
             return self._launches
 
-    def _layout(self, image: Image, archives: Path, switches: Mapping[str, int]) -> Layout:
+    def _layout(self, probed: Probed, archives: Path) -> Layout:
         return Layout(
             self._build,
             self._built.tree,
-            image,
+            probed.image,
             archives,
             self._plan_launches(),
-            max(switches.values(), default=-1) + 1,
+            max(probed.switches.values(), default=-1) + 1,
         )
 
     def _bench(self, layout: Layout, modes: list[Mode], watched: tuple[int, ...]) -> Bench:
@@ -160,12 +164,12 @@ class WarmEngine:
                 yield mode.confinement.note
 
     def judge(self) -> WarmJudge:
-        if len(self._prepared.switches) == 0:
+        if not self._prepared.probed.switches:
             self._compilers.start_one()
         try:
             bench = self._spare.pop()
         except IndexError:
-            layout = self._layout(self._prepared.image, self._folder, self._prepared.switches)
+            layout = self._layout(self._prepared.probed, self._folder)
             bench = self._bench(layout, self._prepared.survey.modes, tuple(self.court.coverage.watched))
             bench.host(0)
         return WarmJudge(self.court, bench, self._compilers)

@@ -63,7 +63,7 @@ class Registrar:
         if mutant.id in court.switches:
             reaching, differing = court.selection(mutant)
             affected |= differing
-        affected |= court.reading_files([mutant.place.class_name.replace(".", "/")])
+        affected |= court.reading_class_of(mutant)
         if affected not in self._digests:
             units = members(court.coverage.with_predecessors(affected))
             self._digests[affected] = digest("".join(sorted(self._unit_digests[number] for number in units)))

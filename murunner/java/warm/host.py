@@ -4,18 +4,19 @@ import os
 import re
 import time
 from collections.abc import Mapping
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import jpype
 import psutil
 
-from murunner.engine.changes import scan
+from murunner.engine.changes import Changes
 from murunner.engine.confinement import confine
 from murunner.engine.limits import TICK, Meter, TimedOut
 from murunner.engine.worker import MOST_MEMORY
 from murunner.java.jvm import start_jvm
-from murunner.java.warm.effects import FRAMEWORKS, FROM_OUTSIDE, Effect
+from murunner.java.warm.effects import FRAMEWORKS, FROM_OUTSIDE, MAY_WRITE, Effect
 from murunner.java.warm.launch import HostPlan, Launch
 from murunner.java.warm.messages import Loader, Order, Trial, decode_segments
 
@@ -53,6 +54,8 @@ class Host:
             host.addImage(archive, folder)
         for effect in FROM_OUTSIDE:
             host.outsideProbes.set(effect.value)
+        for effect in MAY_WRITE:
+            host.writingProbes.set(effect.value)
         self.watch(plan.watched)
         self._sandboxes: dict[Loader, Any] = {}
         self._me = psutil.Process()
@@ -85,7 +88,7 @@ class Host:
         meter = Meter(self._me, order.limit)
         try:
             if surveying:
-                self._survey(sandbox, order, meter, trial)
+                trial.encoded = self._survey(sandbox, order, meter)
             else:
                 text = "\n\n".join(_paragraph(*each) for each in order.classes)
                 sandbox.start(text, order.fail_fast, order.counted)
@@ -111,16 +114,12 @@ class Host:
             }
         return trial
 
-    def _survey(self, sandbox: Any, order: Order, meter: Meter, trial: Trial) -> None:
-        folder, parts = Path(self._plan.writable[0]), []
-        files = scan(folder)
-        for name, _ in order.classes:
-            sandbox.start(name, False, False)
-            parts.append(self._await(sandbox, meter))
-            if any(segment.may_write for segment in decode_segments(parts[-1])):
-                files, before = scan(folder), files
-                trial.file_writers += [name] * (files != before)
-        trial.encoded = b"[%s]" % b",".join(part[1:-1] for part in parts)
+    def _survey(self, sandbox: Any, order: Order, meter: Meter) -> bytes:
+        with closing(Changes(Path(self._plan.writable[0]))) as changes:
+            asked = {"getAsBoolean": changes.catch_up}
+            self._host.filesChanged = jpype.JProxy("java.util.function.BooleanSupplier", dict=asked)
+            sandbox.start("\n\n".join(name for name, _ in order.classes), False, False)
+            return self._await(sandbox, meter)
 
     def _await(self, sandbox: Any, meter: Meter) -> bytes:
         loaded = 0

@@ -77,8 +77,29 @@ class Image:
                 pending += self._subtypes.get(name, ())
         return found
 
+    @property
+    def shapes(self) -> list[tuple[str, ...]]:
+        return [outline.shape for outline in self.outlines]
+
+    def edited_since(self, earlier: "Image") -> list[str]:
+        """The classes that differ from those of an image with the same shapes."""
+        return [now.name for now, then in zip(self.outlines, earlier.outlines, strict=True) if now != then]
+
     def archive(self, folder: str) -> str:
         return f"{list(self.classes).index(folder)}.zip"
+
+
+@dataclass(frozen=True)
+class Probed:
+    """The classes as hosts run them, with mutants behind switches."""
+
+    image: Image
+    switches: dict[str, int]  # By mutant id.
+
+    def switch_probes(self, mutant_id: str) -> tuple[int, int]:
+        """Hit where the mutant would have made no difference, and where it may have."""
+        first = len(self.image.probes) + 2 * self.switches[mutant_id]
+        return first, first + 1
 
 
 def class_folders(build: Build, tree: Path) -> list[str]:

@@ -12,7 +12,7 @@ from murunner.java.warm.controls import Retry
 from murunner.java.warm.coverage import Coverage
 from murunner.java.warm.effects import Effect
 from murunner.java.warm.hearing import Detection, hear
-from murunner.java.warm.image import Image
+from murunner.java.warm.image import Probed
 from murunner.java.warm.launch import Unsupported
 from murunner.java.warm.recompile import Change
 from murunner.java.warm.shortcut import Ranking, hear_quickly
@@ -35,38 +35,23 @@ class Ruling:
 class Court:
     """What the judges of a run share."""
 
-    def __init__(
-        self,
-        image: Image,
-        coverage: Coverage,
-        switches: Mapping[str, int],
-        knowledge: Knowledge,
-        options: RunOptions,
-    ) -> None:
-        self.image, self.coverage, self.switches, self.knowledge = image, coverage, switches, knowledge
+    def __init__(self, probed: Probed, coverage: Coverage, knowledge: Knowledge, options: RunOptions) -> None:
+        self.image, self.switches, self.switch_probes = probed.image, probed.switches, probed.switch_probes
+        self.coverage, self.knowledge = coverage, knowledge
         self.timeout, self.fail_fast = options.timeout, options.fail_fast and not options.matrix
         self.ranking = Ranking(coverage)
         cases = [_case(test, False) for test, count in coverage.passed.items() for _ in range(count)]
         skipped = [_case(test, False, Outcome.SKIPPED) for test in coverage.passed]
         self.counter = FailureCounter([*cases, *skipped])
 
-    def switch_probes(self, mutant: Mutant) -> tuple[int, int]:
-        """Hit where the mutant would have made no difference, and where it may have."""
-        first = len(self.image.probes) + 2 * self.switches[mutant.id]
-        return first, first + 1
-
     def selection(self, mutant: Mutant) -> tuple[int, int]:
         """The units that reach a switched mutant, and those of them that it can affect."""
-        same, differs = map(self.coverage.of, self.switch_probes(mutant))
+        same, differs = map(self.coverage.of, self.switch_probes(mutant.id))
         # A test that runs differently each time may meet other values the next time.
         return same | differs, differs | (same & self.coverage.of(Effect.CHANCE))
 
-    def reading_files(self, classes: Sequence[str]) -> int:
-        """The units that meet these classes on disk, where no probe tells what they do with them."""
-        if self.coverage.escaped.intersection(classes):
-            return (1 << len(self.coverage.units)) - 1
-        probes = [self.image.probes[name] for name in classes if name in self.image.probes]
-        return self.coverage.of(Effect.PROCESS, Effect.INSPECTS, *probes)
+    def reading_class_of(self, mutant: Mutant) -> int:
+        return self.coverage.reading_files(self.image, [mutant.place.class_name.replace(".", "/")])
 
 
 def _case(test: str, is_container: bool, outcome: Outcome = Outcome.PASSED) -> Case:
@@ -97,9 +82,9 @@ class WarmJudge:
         reaching, affected = court.selection(mutant)
         variant = Variant(court.switches[mutant.id])
         quick = court.fail_fast and not court.coverage.in_initialisers.intersection(
-            court.switch_probes(mutant)
+            court.switch_probes(mutant.id)
         )
-        on_disk = court.reading_files([mutant.place.class_name.replace(".", "/")])
+        on_disk = court.reading_class_of(mutant)
         if on_disk and not court.fail_fast:
             return None
         ruling = self._hear(mutant, variant, affected & ~on_disk, quick, alone, careful, reaching)
@@ -122,7 +107,7 @@ class WarmJudge:
                 return Ruling(verdict, rests_on_everything=True)
         if change.doubt:
             raise Unsupported(change.doubt)
-        on_disk = court.reading_files([name for _, name in change.overrides]) if change.overrides else 0
+        on_disk = court.coverage.reading_files(court.image, [name for _, name in change.overrides])
         units = court.coverage.of(*change.probes) | on_disk
         variant = Variant(overrides=change.overrides, files=workspace.held)
         ruling = self._hear(mutant, variant, units, False, alone, careful, units)

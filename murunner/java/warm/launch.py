@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -106,6 +107,8 @@ def plan_launch(suite: Suite, build: Build, maven: Maven, named: Sequence[Named]
     options += [f"-javaagent:{jar}" for jar in classpath if re.search(r"/byte-buddy-agent-[^/]*$", jar)]
     # An object that the optimiser has dissolved would be missing from the proof that a loop repeats.
     options += ["-XX:TieredStopAtLevel=1" if build.cpu < WORTH_OPTIMISING else "-XX:-DoEscapeAnalysis"]
+    # Most of the time that a test takes to fill a large heap otherwise goes to page faults.
+    options += ["-XX:+UseTransparentHugePages"] * (sys.platform == "linux")
     options += ["-ea"] * (suite.settings.get("enableAssertions") != "false")
     if not any(re.match(r"-XX:\+Use\w+GC|-Xm[xn]|-XX:Max(RAM|Heap)", each) for each in suite.options):
         # The cheapest collector, with a small nursery so that one array can have nearly the whole heap.

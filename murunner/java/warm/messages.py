@@ -47,6 +47,7 @@ class Segment(msgspec.Struct, array_like=True, gc=False):
     cpu: float
     rounds: int
     runaway: bool
+    changed_files: bool  # Known in a survey only.
     settings_change: int
     hits: list[int]
     state: list[
@@ -82,4 +83,3 @@ class Trial:
     stopped_after: list[int] = field(default_factory=list)  # The probes hit before a timeout, if known.
     left_threads: bool = False
     left_files: bool = False
-    file_writers: list[str] = field(default_factory=list)  # In a survey: the classes that changed any file.

@@ -27,12 +27,32 @@ class Survey:
     failing: frozenset[str]  # In the build too.
 
 
-def survey(bench: Bench, build: Build, image: Image) -> Survey:
+def survey(bench: Bench, build: Build, image: Image) -> tuple[Survey, list[Trial]]:
     trials, flaky, failing = [], set[str](), set[str]()
     for number, suite in enumerate(build.suites):
         trials.append(trial := _settle(bench, number, suite, build, flaky))
         failing |= _failing(trial)
-    return Survey(list(bench.modes), measure(image, trials), frozenset(flaky), frozenset(failing - flaky))
+    coverage = measure(image, trials)
+    return Survey(list(bench.modes), coverage, frozenset(flaky), frozenset(failing - flaky)), trials
+
+
+def survey_limit(build: Build) -> Limit:
+    return Limit.after(4 * build.cpu, 2 * build.wall, None)  # Probes and a busy start slow it down.
+
+
+def agrees_with_build(trial: Trial, suite: Suite, flaky: frozenset[str]) -> bool:
+    tops = [top for segment in trial.segments if not segment.key for top in segment.top.split()]
+    problem = _problem(trial, suite, _unexpected(trial, suite) - flaky, _red(suite) | flaky)
+    return tops == _tops(suite.classes) and not problem
+
+
+def _red(suite: Suite) -> set[str]:
+    return {case.test for case in suite.cases if case.outcome in (Outcome.FAILED, Outcome.FLAKY)}
+
+
+def _unexpected(trial: Trial, suite: Suite) -> set[str]:
+    red = _red(suite)
+    return {test for test in _failing(trial) - red if test.partition("#")[0] not in red}
 
 
 def _failing(trial: Trial) -> set[str]:
@@ -47,8 +67,7 @@ def _tops(classes: Sequence[str]) -> list[str]:
 
 def _settle(bench: Bench, number: int, suite: Suite, build: Build, flaky: set[str]) -> Trial:
     """Gives the suite more of what the build gives it, step by step, until it behaves the same."""
-    limit = Limit.after(4 * build.cpu, 2 * build.wall, None)  # Probes and a busy start slow it down.
-    red = {case.test for case in suite.cases if case.outcome in (Outcome.FAILED, Outcome.FLAKY)}
+    limit, red = survey_limit(build), _red(suite)
     passed: dict[Mode, Trial] = {}
     problems: list[str] = []
 
@@ -58,7 +77,7 @@ def _settle(bench: Bench, number: int, suite: Suite, build: Build, flaky: set[st
         failed_before: set[str] = set()
         for _ in range(1 + RETRIES_FOR_CHANCE):
             trial = bench.run(number, Order([(top, {}) for top in tops], Loader.NEW, limit), new_jvm=True)
-            unexpected = {test for test in _failing(trial) - red if test.partition("#")[0] not in red}
+            unexpected = _unexpected(trial, suite)
             flaky.update(failed_before - unexpected if trial.segments else ())
             if not (problem := _problem(trial, suite, unexpected - flaky, red | flaky)):
                 passed[mode] = trial

@@ -126,9 +126,10 @@ class Trials:
         """The units that may notice what this segment left behind, even if they never run the mutant."""
         coverage, effects, own = self.coverage, segment.effects, self.units_of(segment)
         later = -(own & -own) & ~own
+        # What a fixture did in the baseline is credited to all its units, so one unit does not speak for it.
         channels = {
-            Effect.HIDDEN_STATE: Effect.HIDDEN_STATE in effects or own & coverage.hidden,
-            Effect.FILES: (trial.left_files and segment.may_write) or own & coverage.writing_files,
+            Effect.HIDDEN_STATE: Effect.HIDDEN_STATE in effects or not own & ~coverage.hidden,
+            Effect.FILES: (trial.left_files and segment.may_write) or not own & ~coverage.writing_files,
             Effect.SEES_THREADS: Effect.CHANCE in effects,
         }
         probes = [effect.value for effect, used in channels.items() if used]

@@ -9,6 +9,7 @@ import java.net.URL;
 import java.security.ProtectionDomain;
 import java.util.*;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
@@ -43,6 +44,9 @@ public final class Host implements ClassFileTransformer {
     public volatile boolean systemLoaderUsed;
     /** Probes of calls whose results may differ though the heap is the same. */
     public final BitSet outsideProbes = new BitSet();
+    /** After a part of a survey that hit one of these probes, asks whether any file has changed. */
+    public final BitSet writingProbes = new BitSet();
+    public BooleanSupplier filesChanged;
     /** A loop was proved never to end, and the tests are being stopped. */
     public volatile boolean endless;
 

@@ -56,6 +56,7 @@ final class Recorder implements TestExecutionListener {
         current.runaway |= tracker.stopsRunaways && Probes.roundsLeft < 0 || Probes.stop;
         Probes.roundsLeft = Long.MAX_VALUE;
         tracker.flush(current);
+        if (allowances.isEmpty() && current.hits.intersects(host.writingProbes)) current.changedFiles |= host.filesChanged.getAsBoolean();
     }
 
     @Override

@@ -17,6 +17,7 @@ final class Segment {
     long cpuNanos;
     long rounds;
     boolean runaway;
+    boolean changedFiles;
 
     Segment(String top, String key, String name) {
         this.top = top;
@@ -32,7 +33,7 @@ final class Segment {
     void write(StringBuilder json) {
         json.append('[').append(quoted(top)).append(',').append(quoted(key)).append(',').append(quoted(name));
         json.append(',').append(nanos / 1e9).append(',').append(cpuNanos / 1e9).append(',').append(rounds);
-        json.append(',').append(runaway).append(',').append(settingsChange).append(',');
+        json.append(',').append(runaway).append(',').append(changedFiles).append(',').append(settingsChange).append(',');
         json.append(Arrays.toString(hits.stream().toArray()));
         StringJoiner items = new StringJoiner(",", ",[", "]");
         state.forEach((field, values) -> items.add(Arrays.toString(new long[] {field, values[0], values[1]})));
