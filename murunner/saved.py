@@ -52,9 +52,9 @@ def read_rows(path: Path, kind: type[Row]) -> list[Row]:
     reader, rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True), []
     try:
         for cells in reader:
-            cells = [cell.strip() for cell in cells]
+            cells = [cell.replace("\N{NO-BREAK SPACE}", " ").strip() for cell in cells]
             # An empty row, a comment, or the header again where files were joined.
-            if not any(cells) or cells[0].startswith("#") or _name(cells[-1]) == header[-1] != "":
+            if not any(cells) or _is_comment(cells) or _name(cells[-1]) == header[-1] != "":
                 continue
             if len(cells) <= last or any(cells[len(header) :]):
                 raise ValueError(f"the header has {len(header)} cells and this row has {len(cells)}")
@@ -62,6 +62,10 @@ def read_rows(path: Path, kind: type[Row]) -> list[Row]:
     except (ValueError, csv.Error) as error:
         raise UsageError(f"{path}, line {above + reader.line_num}: {error}. Mend that row.") from None
     return rows
+
+
+def _is_comment(cells: Sequence[str]) -> bool:
+    return cells[0].startswith("#") and not any(cells[1:])
 
 
 def _name(cell: str) -> str:
@@ -118,6 +122,8 @@ def _member(kind: type[StrEnum], cell: str) -> StrEnum:
 
 
 def _count(cell: str) -> int:
+    if re.fullmatch(r"\d(\.\d+)?[eE]\+?\d\d?", cell) and float(cell).is_integer():  # As R writes 100000.
+        return int(float(cell))
     if (number := whole_number(cell)) is None:
         raise ValueError("not a whole number")
     return number
@@ -138,6 +144,6 @@ def _decimal(cell: str, separator: str) -> float:
     if digits.rfind(",") > digits.rfind("."):
         digits = digits.replace(".", "").replace(",", ".")
     with suppress(ValueError):
-        if 0 <= (number := float(digits.replace(",", ""))) < math.inf:
+        if math.isfinite(number := float(digits.replace(",", ""))):
             return number
-    raise ValueError("not a number of 0 or more")
+    raise ValueError("not a number")

@@ -16,7 +16,12 @@ from murunner.python.options import Gates
 class StudyArguments:
     """All but the folder are settings, which the study remembers."""
 
-    out: Annotated[Path, Option(metavar="DIR", help="The study's folder.")] = Path("murunner-study")
+    out: Annotated[
+        Path | None,
+        Option(
+            metavar="DIR", help="The study's folder. Default: murunner-study, in target/ of a Maven project."
+        ),
+    ] = None
     project: Annotated[
         Path | None,
         Option("-project", "--project", metavar="DIR", help="The project. Default: the current folder."),

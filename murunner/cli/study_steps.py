@@ -1,7 +1,6 @@
 """The steps of `murunner study`: call the study, and print what came of it."""
 
 import os
-import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from murunner.cli import places, terminal
 from murunner.cli import study_arguments as takes
+from murunner.cli.arguments import Located
 from murunner.engine.options import RunOptions
 from murunner.engine.protocol import Progress
 from murunner.errors import Exit, UsageError
@@ -22,6 +22,7 @@ from murunner.study.subjects import chosen_subjects, find
 if TYPE_CHECKING:
     from murunner.study.typeset import Table
 
+USUAL_NAME = "murunner-study"
 NEEDS_EXTRA = ("all", "coverage", "collect", "analyse", "compare")
 EXTRA = ("matplotlib", "yaml", "coverage")
 
@@ -32,7 +33,7 @@ def take(step: str, arguments: takes.StudyArguments) -> Exit:
             f"'murunner study {step}' needs {missing[0]}, which is not installed. "
             "Install the extra that has it: pip install 'murunner[study]'"
         )
-    study = open_study(places.absolute(arguments.out), places.project_folder(None), **_settings(arguments))
+    study = open_study(_folder(arguments), places.project_folder(None), **_settings(arguments))
     chosen_operators(study)  # A name that is wrong must not be remembered.
     failures = STEPS[step](study, arguments) or {}
     for name, error in failures.items():
@@ -41,11 +42,18 @@ def take(step: str, arguments: takes.StudyArguments) -> Exit:
     return codes.pop() if len(codes) == 1 else Exit.FAILURE
 
 
+def _folder(arguments: takes.StudyArguments) -> Path:
+    """By default beside the results of other commands, where no licence check of a build looks."""
+    return (
+        places.absolute(arguments.out)
+        if arguments.out
+        else places.out_folder(Located()).with_name(USUAL_NAME)
+    )
+
+
 def _settings(arguments: takes.StudyArguments) -> dict[str, Any]:
     """Those that were given."""
-    python = arguments.python and (
-        shutil.which(arguments.python.expanduser()) or arguments.python.expanduser()
-    )
+    python = places.interpreter(arguments.python)
     given = {
         "project": arguments.project and places.absolute(arguments.project),
         "python": python and Path(os.path.abspath(python)),

@@ -56,7 +56,7 @@ def analyse(
     files = {f"tables/{name}": content for table in made for name, content in table_files(table).items()}
     with drawing.styled():
         gates = study.settings.gates
-        drawn = [] if is_java(study.project) else [figures.gate_classes(classes(gates), RULES[gates])]
+        drawn = [] if is_java(study) else [figures.gate_classes(classes(gates), RULES[gates])]
         drawn += [
             figures.times(data),
             figures.tests_until_kill(data, names),

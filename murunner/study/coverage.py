@@ -1,14 +1,12 @@
 """The step `coverage`: which lines of each subject its tests run."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 
 from murunner.engine.protocol import Progress
-from murunner.engine.scratch import Scratch
 from murunner.errors import MurunnerError
 from murunner.files import digest
 from murunner.saved import read_rows
@@ -49,8 +47,7 @@ def measure_coverage(study: Study, subjects: Sequence[SubjectRow], again: bool, 
             return progress.stage("Nothing has changed since it was measured.")
         stamp.unlink(missing_ok=True)
         try:
-            with closing(Scratch()) as scratch:
-                measured = language.measure(subject, scratch.workspace(language.snapshot.root.name), progress)
+            measured = language.measure(subject, progress)
         except MurunnerError:
             lines.unlink(missing_ok=True)
             raise

@@ -1,12 +1,13 @@
 """A study of a Maven project."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 from murunner.engine.protocol import Progress
-from murunner.engine.scratch import Workspace
+from murunner.engine.scratch import Scratch
 from murunner.engine.snapshot import Snapshot
 from murunner.errors import UsageError
 from murunner.java.mutant_files import suggestion
@@ -61,11 +62,14 @@ class Java:
     def target(self, subject: SubjectRow) -> str:
         return self._project.classes[self._path(subject)]
 
-    def measure(self, subject: SubjectRow, workspace: Workspace, progress: Progress) -> Measured:
-        skip_failing = self._study.settings.skip_failing
-        report, cases = jacoco.measure(
-            self._project, self.options(subject), self._path(subject), workspace, skip_failing
-        )
+    def measure(self, subject: SubjectRow, progress: Progress) -> Measured:
+        path, skip_failing = self._path(subject), self._study.settings.skip_failing
+        progress.stage("Building the project and running the tests under JaCoCo")
+        with closing(Scratch()) as scratch:
+            workspace = scratch.workspace(self._project.root.name)
+            report, cases = jacoco.measure(
+                self._project, self.options(subject), path, workspace, skip_failing
+            )
         return Measured(report, len(cases), sum(case.outcome is Outcome.SKIPPED for case in cases))
 
     def copy_to(self, folder: Path) -> None:

@@ -3,10 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from murunner.engine.protocol import Progress
-from murunner.engine.scratch import Workspace
 from murunner.engine.snapshot import Snapshot
 from murunner.java.options import JavaOptions
 from murunner.python.options import PythonOptions
@@ -50,9 +49,9 @@ class Language(Protocol):
     def target(self, subject: SubjectRow) -> str:
         """What --target would be for this subject alone."""
 
-    def measure(self, subject: SubjectRow, workspace: Workspace, progress: Progress) -> Measured: ...
+    def measure(self, subject: SubjectRow, progress: Progress) -> Measured: ...
 
     def copy_to(self, folder: Path) -> None: ...
 
-    def tools(self) -> dict[str, str]:
+    def tools(self) -> dict[str, Any]:
         """Settings by which a copy of the project finds the same interpreter or Maven."""

@@ -9,8 +9,10 @@ from murunner.study.folder import Settings, Study
 from murunner.study.language import Language
 
 
-def is_java(project: Path) -> bool:
-    return any((project / name).exists() for name in ("pom.xml", PLAIN_SOURCES, *GRADLE_FILES))
+def is_java(study: Study) -> bool:
+    """A project in both languages is Java's, unless an interpreter is named."""
+    marks = ("pom.xml", PLAIN_SOURCES, *GRADLE_FILES)
+    return not study.settings.python and any((study.project / name).exists() for name in marks)
 
 
 def language_of(study: Study) -> Language:
@@ -20,7 +22,7 @@ def language_of(study: Study) -> Language:
 @cache  # A command reads the project once.
 def _language(folder: Path, settings: Settings) -> Language:
     study = Study(folder, settings)
-    if is_java(study.project):
+    if is_java(study):
         from murunner.study.java import Java
 
         return Java(study)

@@ -4,16 +4,14 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 import msgspec
 import yaml
 
 from murunner.errors import UsageError
 from murunner.saved import read_text
-from murunner.study.records import Fate, MutantRow, traceback_cell
-
-DEEPEST = 200
+from murunner.study.records import Fate, MutantRow
+from murunner.study.tracebacks import traceback_cell
 
 
 class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
@@ -105,21 +103,12 @@ def _module_name(target: str) -> str:
 def _load(path: Path) -> _Report:
     text, remedy = read_text(path), "Give a file that 'mut.py --report FILE' wrote."
     try:
-        report = msgspec.convert(_document(text), _Report, strict=False)
+        report = msgspec.convert(yaml.load(text, _Loader), _Report, strict=False)
     except yaml.YAMLError as error:
         cause = " ".join(str(error).replace('in "<unicode string>", ', "at ").split())
         raise UsageError(f"{path} is not valid YAML: {cause}. {remedy}") from None
-    except (msgspec.ValidationError, ValueError) as error:
+    except (msgspec.ValidationError, ValueError, RecursionError) as error:
         raise UsageError(f"{path} is not a whole report of MutPy: {error}. {remedy}") from None
     if not (report.targets and report.tests and all(each.mutations for each in report.mutations)):
         raise UsageError(f"{path} names no target, no test, or no operator of a mutant. {remedy}")
     return report
-
-
-def _document(text: str) -> Any:
-    depth = 0
-    for event in yaml.parse(text, _Loader):  # The loader recurses in C, where too deep a file is a crash.
-        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-        if depth > DEEPEST:
-            raise ValueError(f"it is nested more than {DEEPEST} deep")
-    return yaml.load(text, _Loader)

@@ -27,7 +27,7 @@ def describe(study: Study) -> str:
     operators = language.operators(language.operator_names)
     rows = (OperatorRow(operator.name, operator.id, operator.type) for operator in operators)
     study.write(folder.OPERATORS, as_csv(OperatorRow, rows))
-    if not is_java(study.project):
+    if not is_java(study):
         pairs = (GateRow(*pair) for pair in equivalent_pairs(study.settings.gates))
         study.write(folder.GATES, as_csv(GateRow, pairs))
     listing = "\n".join(["# Mutation operators\n", *map(_entry, operators)])

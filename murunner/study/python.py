@@ -1,13 +1,28 @@
 """A study of a Python project."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
+from difflib import get_close_matches
+from functools import cached_property
+from glob import escape
+from pathlib import Path
 
+from murunner.engine.options import Engine
+from murunner.engine.protocol import Progress
+from murunner.engine.secrets import redactor
+from murunner.engine.snapshot import Snapshot
+from murunner.errors import MurunnerError, UsageError
+from murunner.python.baseline import load_baseline
+from murunner.python.grounds import Grounds
 from murunner.python.operators import select
 from murunner.python.operators.table import QUANTUM
 from murunner.python.options import PythonOptions
+from murunner.python.project import Project, open_project
+from murunner.study import coverage_py
 from murunner.study.folder import Study
-from murunner.study.language import Described
-from murunner.study.records import OperatorType
+from murunner.study.language import Described, Measured
+from murunner.study.records import OperatorType, SubjectRow
 
 
 class Python:
@@ -17,6 +32,20 @@ class Python:
         self._options = PythonOptions(study.project, interpreter, gates=settings.gates)
         self.operator_names = settings.operators or ("classic", "quantum")
 
+    @cached_property
+    def _project(self) -> Project:
+        return open_project(self._options, self._study.left_out)
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self._project.snapshot
+
+    @cached_property
+    def names(self) -> Mapping[str, str]:
+        project = self._project
+        tests = {path: path.removesuffix(".py").replace("/", ".") for path in project.test_files}
+        return project.modules | tests
+
     def operators(self, names: Sequence[str]) -> list[Described]:
         types = {True: OperatorType.QUANTUM, False: OperatorType.CLASSIC}
         return [
@@ -25,3 +54,38 @@ class Python:
             )
             for each in select(names)
         ]
+
+    def options(self, subject: SubjectRow) -> PythonOptions:
+        return replace(self._options, tests=subject.tests)
+
+    def _path(self, subject: SubjectRow) -> str:
+        name, paths = (
+            subject.algorithm_full_name,
+            {name: path for path, name in self._project.modules.items()},
+        )
+        if name not in paths:
+            hint = "".join(f" Did you mean {near}?" for near in get_close_matches(name, paths, n=1))
+            raise UsageError(f"The project has no module {name}.{hint or ' Check subjects.csv.'}")
+        return paths[name]
+
+    def target(self, subject: SubjectRow) -> str:
+        return escape(self._path(subject))  # The name of a package would take in all that is below it.
+
+    def measure(self, subject: SubjectRow, progress: Progress) -> Measured:
+        """The baseline says what is wrong with red tests, and the step `run` finds it stored."""
+        settings = self._study.settings
+        with closing(Grounds(self._project, subject.tests, [self._path(subject)])) as grounds:
+            progress.stage("Running the unmutated tests")
+            try:
+                baseline = load_baseline(
+                    grounds, settings.engine is not Engine.COLD, True, settings.skip_failing
+                )
+            except MurunnerError as error:
+                raise type(error)(redactor()(str(error))) from None
+            return coverage_py.measure(grounds, baseline, progress)
+
+    def copy_to(self, folder: Path) -> None:
+        self.snapshot.copy_to(folder)
+
+    def tools(self) -> dict[str, str]:
+        return {"python": str(self._project.interpreter)}

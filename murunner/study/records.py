@@ -7,8 +7,6 @@ from typing import Any
 
 from murunner.reports.text import spreadsheet
 
-LONGEST_TRACEBACK = 8000  # A spreadsheet cuts a cell at 32,767 characters.
-
 
 @dataclass(frozen=True, slots=True)
 class SubjectRow:
@@ -102,11 +100,3 @@ def cell(value: object) -> object:
     if isinstance(value, float):
         return f"{value:.6f}"
     return "NA" if value is None else int(value) if isinstance(value, bool) else value
-
-
-def traceback_cell(text: str | None) -> str | None:
-    """On one line. A long one keeps both ends, since Java names the exception first and Python last."""
-    text, half = (text or "").strip(), LONGEST_TRACEBACK // 2
-    if len(text) > LONGEST_TRACEBACK:
-        text = f"{text[:half]}\n...\n{text[-half:]}"
-    return "\\n".join(text.splitlines()) or None

@@ -14,8 +14,9 @@ from murunner.reports.table import closing_line
 from murunner.request import Request
 from murunner.study.folder import DATA, FAILURE, Study
 from murunner.study.languages import language_of
-from murunner.study.records import Fate, MutantRow, SubjectRow, as_csv, traceback_cell
+from murunner.study.records import Fate, MutantRow, SubjectRow, as_csv
 from murunner.study.stepping import Failures, Watch, for_each, locked
+from murunner.study.tracebacks import traceback_cell
 
 FATES = {
     Status.KILLED: Fate.KILLED,
@@ -127,7 +128,7 @@ def _row(job: MutantRow, mutant: Mutant, verdict: Verdict) -> MutantRow:
         status=fate_of(verdict),
         # By its killer, a mutant that does not import is told from one that does not compile.
         killer=next(iter(verdict.killers), verdict.reason) if killed else None,
-        exception_traceback=traceback_cell(failure),
+        exception_traceback=traceback_cell(failure, verdict.cause),
         number_of_tests_executed=0 if verdict.status is Status.NO_COVERAGE else verdict.executed or None,
         time_to_run_tests_on_mutated_module=max(0.0, verdict.seconds - verdict.load_seconds),
     )

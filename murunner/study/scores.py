@@ -1,6 +1,5 @@
 """The counts and the scores of a study."""
 
-import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
@@ -10,14 +9,9 @@ import numpy as np
 import pandas as pd
 
 from murunner.study.records import Fate, LineRow, MutantRow, OperatorType, column_names
+from murunner.study.tracebacks import is_assertion
 
 JOB = column_names(MutantRow)[1:10]  # Less the target: one run of MutPy may have several.
-# A line of a traceback that names what JUnit, TestNG, unittest or pytest raise for a failed check.
-ASSERTION = re.compile(
-    r"(?:^|\\n)(?:E +)?(?:[\w$]+\.)*"
-    r"(?:\w*Assertion\w*Error|\w*Comparison(?:Compact)?Failure|\w*MultipleFailuresError|Failed"
-    r"|verification\.[\w.]+)(?::|\\n|$)|\\nE +assert "
-)
 
 
 @dataclass(frozen=True)
@@ -111,7 +105,7 @@ def frame(
         float(coverage[row.target].get(row.line_number or 0, True)) if row.target in coverage else np.nan
         for row in rows
     ]
-    data["by_assertion"] = [bool(ASSERTION.search(row.exception_traceback or "")) for row in rows]
+    data["by_assertion"] = [is_assertion(row.exception_traceback) for row in rows]
     # A job's times repeat on its rows, so each row takes its share.
     data["job_size"] = data.groupby(JOB, dropna=False).target.transform("size")
     data["seconds"] = data.total_time / data.job_size
