@@ -6,33 +6,49 @@ from collections.abc import Iterable, Sequence
 
 LOSSES_IN_COMPANY = 2  # A mutant that was on so many dying workers may be what kills them.
 
+Stretch = deque[int]
+
 
 class Docket:
+    """Each judge works through a stretch of neighbours, which share their tests, so it warms up on few.
+
+    One that has none left takes the far half of the longest stretch.
+    """
+
     def __init__(self, positions: Iterable[int], losses: Counter[int]) -> None:
         self.finished = asyncio.Event()
-        self._waiting, self._losses = deque(positions), losses
-        self._open = len(self._waiting)
+        self._stretches, self._losses = [deque(positions)], losses
+        self._unclaimed = self._stretches[0]
+        self._suspects: Stretch = deque()
+        self._open = len(self._unclaimed)
         self._refilled = asyncio.Event()
 
-    async def take(self, most: int, slots: int) -> tuple[int, ...]:
-        """Neighbours, which share their killers; fewer towards the end, so that all finish together."""
-        while not self._waiting:
-            self._refilled.clear()
-            await self._refilled.wait()
-        size = min(most, len(self._waiting) // (2 * slots))
-        batch = [self._waiting.popleft()]
-        while len(batch) < size and not (self._losses[batch[0]] or self._losses[self._waiting[0]]):
-            batch.append(self._waiting.popleft())
-        return tuple(batch)
+    def stretch(self) -> Stretch:
+        self._stretches.append(deque())
+        return self._stretches[-1]
 
-    def give_back(self, positions: Sequence[int]) -> None:
-        self._waiting.extendleft(reversed(positions))
-        self._refilled.set()
+    async def take(self, own: Stretch, most: int) -> tuple[int, ...]:
+        """Fewer towards the end, so that all finish together. Those that were lost come last, one by one."""
+        while not own:
+            if longest := max(self._stretches, key=len):
+                count = len(longest) if longest is self._unclaimed else (len(longest) + 1) // 2
+                own.extendleft(longest.pop() for _ in range(count))
+            elif self._suspects:
+                return (self._suspects.popleft(),)
+            else:
+                self._refilled.clear()
+                await self._refilled.wait()
+        return tuple(own.popleft() for _ in range(max(1, min(most, len(own) // 3))))
+
+    def give_back(self, own: Stretch, positions: Sequence[int]) -> None:
+        if positions:
+            own.extendleft(reversed(positions))
+            self._refilled.set()
 
     def lose(self, positions: Sequence[int], allowed: int) -> list[int]:
-        """They come again last, one by one. Gives those that were lost too often for that."""
+        """Gives those that were lost too often to be tried again in this pass."""
         self._losses.update(positions)
-        self._waiting.extend(position for position in positions if self._losses[position] < allowed)
+        self._suspects.extend(position for position in positions if self._losses[position] < allowed)
         self._refilled.set()
         return [position for position in positions if self._losses[position] >= allowed]
 

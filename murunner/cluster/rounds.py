@@ -62,15 +62,14 @@ class Rounds:
         await self.fleet.perform(alone, apart.finished)
 
     async def _lane(self, docket: Docket, member: Member, slot: int, alone: bool) -> None:
-        size = 1
+        own, size = docket.stretch(), 1
         while True:
-            slots = sum(each.arrival.slots for each in self.fleet.members.values() if each.arrival)
-            positions = await docket.take(size, max(slots, 1))
+            positions = await docket.take(own, size)
             try:
                 batch = Batch(positions, alone, self.reference, frozenset(self.flaky))
                 answers: Answers = await member.call("judge", batch, slot=slot)
             except MurunnerError:
-                docket.give_back(positions)
+                docket.give_back(own, positions)
                 raise
             except (Lost, asyncio.CancelledError):  # Cancelled: another lane saw the worker go first.
                 for position in docket.lose(positions, LOSSES_IN_COMPANY + alone):
@@ -79,7 +78,7 @@ class Rounds:
             self.flaky |= answers.flaky
             self.notes[member.address] = answers.notes
             done = len(answers.judgements)
-            docket.give_back(positions[done:])
+            docket.give_back(own, positions[done:])
             for position, (key, judgement) in zip(positions, answers.judgements, strict=False):
                 self._settle(docket, position, judgement, member, key)
             size = max(1, min(4 * size, int(BATCH_SECONDS * done / (answers.seconds + 1e-6))))

@@ -124,9 +124,6 @@ class ClusterSubject:
     def flaky(self) -> frozenset[str]:
         return frozenset(self._flaky)
 
-    def is_flaky(self, test: str) -> bool:
-        return test in self._flaky
-
     def _renumbered(self, member: Member, verdict: Verdict) -> Verdict:
         if member not in self._renumberings:
             assert member.description
