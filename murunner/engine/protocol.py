@@ -66,8 +66,6 @@ class Subject(Protocol):
     def reuse(self, mutant: Mutant, stored: Judgement) -> Verdict | None:
         """The stored verdict as it reads today, or None if its evidence no longer holds."""
 
-    def is_flaky(self, test: str) -> bool: ...
-
     def flaky(self) -> frozenset[str]:
         """The tests known to be flaky. This and `distrust` may be called at any time, from any thread."""
 

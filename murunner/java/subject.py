@@ -251,7 +251,7 @@ class JavaSubject:
 
     def reuse(self, mutant: Mutant, stored: Judgement) -> Verdict | None:
         evidence, verdict = msgspec.msgpack.decode(stored.evidence or b"", type=Evidence), stored.verdict
-        if any(map(self.is_flaky, verdict.killers)):
+        if not self._knowledge.flaky.isdisjoint(verdict.killers):
             return None
         if evidence.project:
             return verdict if evidence.project == self._context.project_digest else None
@@ -261,9 +261,6 @@ class JavaSubject:
                 self._warm.court.ranking.learn(mutant.place, verdict.killers[0])
             return None
         return replace(verdict, tests=self._context.tests, covering=packed(covering))
-
-    def is_flaky(self, test: str) -> bool:
-        return test in self._knowledge.flaky
 
     def flaky(self) -> frozenset[str]:
         return frozenset(self._knowledge.flaky)
