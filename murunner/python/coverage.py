@@ -1,0 +1,112 @@
+"""Which tests can notice a change, and which of them to try first. Sets of tests are bits of an integer."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from murunner.model import Place, members
+from murunner.python.survey import Survey
+
+OVERHEAD = 0.0005  # Seconds that the framework spends on any test.
+REMEMBERED = 4
+
+
+@dataclass(frozen=True)
+class Reach:
+    tests: int  # These run the changed lines, or may do so unseen.
+    is_seen: bool  # Some test surely does.
+    at_import: bool  # The change takes effect before any test.
+    is_general: bool  # Any test could notice it.
+
+
+class Coverage:
+    def __init__(self, survey: Survey) -> None:
+        self.survey, self.tests = survey, survey.tests
+        self.positions = {test.name: position for position, test in enumerate(self.tests)}
+        self.everyone = (1 << len(self.tests)) - 1
+        self.writers = self.bits(test.name for test in self.tests if test.writes)
+        self._blind = self.bits(test.name for test in self.tests if test.is_blind)
+        self.unseeing = self.bits(test.name for test in self.tests if test.is_blind or test.read)
+        self._by_line = defaultdict[str, defaultdict[int, int]](lambda: defaultdict(int))
+        self._readers = defaultdict[str, int](int)
+        for position, test in enumerate(self.tests):
+            bit = 1 << position
+            for path, numbers in test.lines.items():
+                lines = self._by_line[path]
+                for number in numbers:
+                    lines[number] |= bit
+            for path in test.read:
+                self._readers[path] |= bit
+
+    def bits(self, names: Iterable[str]) -> int:
+        return sum(1 << self.positions[name] for name in set(names) if name in self.positions)
+
+    def names(self, bits: int) -> list[str]:
+        return [self.tests[position].name for position in members(bits)]
+
+    def seconds(self, bits: int) -> tuple[float, float]:
+        """Of CPU time and of the clock, whichever test may have to set up the shared fixtures."""
+        tests, shared = [self.tests[position] for position in members(bits)], self.survey.shared_seconds
+        return sum(test.cpu for test in tests) + shared, sum(test.wall for test in tests) + shared
+
+    def is_imported(self, path: str) -> bool:
+        """Before any test."""
+        return path in self.survey.imported or path in self.survey.read_at_import or self.survey.is_blind
+
+    def is_read(self, path: str) -> bool:
+        return bool(self._readers[path])
+
+    def running(self, path: str, numbers: Iterable[int] | None) -> int:
+        lines, bits = self._by_line[path], 0
+        for number in lines if numbers is None else numbers:
+            bits |= lines.get(number, 0)
+        return bits
+
+    def reach(self, lines: Mapping[str, list[int] | None]) -> Reach:
+        """`lines`: for each changed file those that must run for the change to matter; None for any."""
+        survey, seen, unseen = self.survey, 0, self._blind
+        at_import, is_general = survey.is_blind, False
+        for path, numbers in lines.items():
+            seen |= self.running(path, numbers)
+            unseen |= self._readers[path]
+            at_import |= _meets(numbers, survey.imported.get(path)) or path in survey.read_at_import
+            is_general |= _meets(numbers, survey.shared.get(path))
+            is_general |= numbers is None and bool(self.running(path, None))
+        is_general |= at_import or (survey.is_entangled and bool(seen | unseen))
+        return Reach(seen | unseen, is_general or bool(seen | self._blind), at_import, is_general)
+
+
+def _meets(wanted: list[int] | None, run: list[int] | None) -> bool:
+    return run is not None and (wanted is None or not set(wanted).isdisjoint(run))
+
+
+class Ranking:
+    """Killers of a mutant's neighbours come first; then quick tests, with the cases of each spread out."""
+
+    def __init__(self, coverage: Coverage) -> None:
+        self._coverage = coverage
+        self._killers: dict[object, list[int]] = {}
+        self._kills = Counter[int]()
+        cases = Counter[str]()
+        self._cost = []
+        for test in coverage.tests:
+            cases[function := test.name.partition("[")[0]] += 1
+            self._cost.append((test.wall + OVERHEAD) * cases[function])
+
+    @staticmethod
+    def _neighbourhoods(place: Place) -> list[object]:
+        return [(place.class_name, place.line), (place.class_name, place.method)]
+
+    def learn(self, place: Place, killer: str) -> None:
+        if (position := self._coverage.positions.get(killer)) is not None:
+            self._kills[position] += 1
+            for key in self._neighbourhoods(place):
+                others = (other for other in self._killers.get(key, ()) if other != position)
+                self._killers[key] = [position, *others][:REMEMBERED]
+
+    def ranked(self, place: Place, bits: int) -> list[int]:
+        known = [
+            p for key in self._neighbourhoods(place) for p in self._killers.get(key, ()) if bits >> p & 1
+        ]
+        rest = sorted(members(bits), key=lambda p: self._cost[p] / (1 + self._kills[p]))
+        return list(dict.fromkeys([*known, *rest]))

@@ -1,0 +1,70 @@
+"""The mutants of a project's targets. Those of each file are kept by its content."""
+
+import contextlib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from murunner.engine.confinement import Confinement
+from murunner.engine.limits import Limit
+from murunner.errors import BaselineError
+from murunner.files import cache_folder, digest, own_digest, write_atomically
+from murunner.python.generate import Generation, facts_wanted, generate
+from murunner.python.grounds import Grounds
+from murunner.python.options import Gates
+
+IMPORT_LIMIT = Limit(600.0, 30.0)
+
+
+def import_modules(grounds: Grounds, names: Iterable[str]) -> dict[str, Any]:
+    """What `helper/facts.py` finds in a throw-away process."""
+    workspace = grounds.workspace()
+    worker = grounds.start(workspace, Confinement(), "facts", modules=(names := list(names)))
+    try:
+        outcome = worker.listen(worker.lines[0], "facts", IMPORT_LIMIT)
+    finally:
+        worker.discard()
+        workspace.discard()
+    if "facts" not in outcome.said:
+        raise BaselineError(
+            f"Importing the targets fails, as {outcome.timeout or outcome.crash}. "
+            f"Leave out scripts that act on import with --exclude.\n{worker.output[-2000:]}".strip()
+        )
+    facts: dict[str, Any] = outcome.said["facts"]["facts"]
+    facts["failures"] = {name: why.replace(f"{outcome.root}/", "") for name, why in facts["failures"].items()}
+    return facts
+
+
+def load_facts(
+    grounds: Grounds, sources: Mapping[str, bytes], operators: tuple[str, ...], gates: Gates
+) -> Any:
+    project = grounds.project
+    # Importing a `__main__` would run the program.
+    wanted = [path for path in facts_wanted(sources, operators, gates) if not path.endswith("__main__.py")]
+    if not wanted:
+        return None
+    # Installing or removing a package changes the time of the folder that it is in.
+    installed = [(folder, Path(folder).stat().st_mtime_ns) for folder in project.python.libraries]
+    setting = repr((project.snapshot.files, project.python, installed, wanted))
+    path = cache_folder("python-facts") / digest(own_digest("python"), setting)
+    with contextlib.suppress(OSError, msgspec.DecodeError):
+        return msgspec.json.decode(path.read_bytes())
+    facts = import_modules(grounds, (project.modules[path] for path in wanted))
+    if not facts["failures"]:
+        write_atomically(path, msgspec.json.encode(facts))
+    return facts
+
+
+def load_generation(
+    path: str, module: str, content: bytes, operators: tuple[str, ...], gates: Gates, facts: Any
+) -> Generation:
+    own = facts and (facts["inherited"].get(module), facts["failures"].get(module), facts["circuit"])
+    setting = repr((path, module, operators, gates, own))
+    kept = cache_folder("python-mutants") / digest(own_digest("python"), setting, content)
+    with contextlib.suppress(OSError, msgspec.DecodeError):
+        return msgspec.msgpack.decode(kept.read_bytes(), type=Generation)
+    generation = generate({path: content}, operators, gates, facts, {path: module})
+    write_atomically(kept, msgspec.msgpack.encode(generation))
+    return generation

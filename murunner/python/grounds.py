@@ -1,0 +1,68 @@
+"""Where a project's tests run: scratch copies, and the plan that a worker gets there."""
+
+import shutil
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+
+from murunner.engine.confinement import Confinement
+from murunner.engine.scratch import Scratch, Workspace
+from murunner.python.project import Project
+from murunner.python.worker import Worker
+
+
+class Grounds:
+    def __init__(self, project: Project, tests: Sequence[str], targets: Sequence[str]) -> None:
+        self.project, self.targets = project, list(targets)
+        self.tests = project.test_arguments(tests)
+        self._lock = threading.RLock()
+        self._scratch: Scratch | None = None
+        self._origin: Path | None = None
+        self._compiled_at = ""
+
+    def empty_workspace(self) -> Workspace:
+        with self._lock:
+            self._scratch = self._scratch or Scratch()
+            return self._scratch.workspace(self.project.root.name)
+
+    def workspace(self) -> Workspace:
+        """A copy that can be put back as it was."""
+        with self._lock:
+            if not self._origin:
+                self._origin = self.empty_workspace().root
+                self.project.snapshot.copy_to(self._origin)
+            workspace = self.empty_workspace()
+            workspace.fill(self._origin, self._compiled_at or str(self._origin))
+            return workspace
+
+    def keep_bytecode(self, workspace: Workspace) -> None:
+        """Later copies then start without compiling, and without pytest's rewriting of the tests."""
+        with self._lock:
+            assert self._origin
+            for folder in ("", *self.project.snapshot.folders) if not self._compiled_at else ():
+                if (compiled := workspace.root / folder / "__pycache__").is_dir():
+                    shutil.copytree(compiled, self._origin / folder / "__pycache__")
+            self._compiled_at = self._compiled_at or str(workspace.root)
+
+    def start(
+        self, workspace: Workspace, confinement: Confinement, mode: str, **particular: object
+    ) -> Worker:
+        plan = {
+            "mode": mode,
+            "tests": self.tests,
+            "unittests": self.project.unittest_arguments(self.tests),
+            "targets": self.targets,
+            "sources": [*{*self.project.modules, *self.targets}],
+            "names": [],
+            "early": False,
+            "preload": [],
+            "preload_for_tests": [],
+            "barred": [self.project.modules.get(path, "") for path in self.targets],
+            "stop": False,
+            "ignored": [],
+        }
+        return Worker(self.project, workspace, confinement, plan | particular)
+
+    def close(self) -> None:
+        if self._scratch:
+            self._scratch.close()

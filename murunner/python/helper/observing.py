@@ -1,0 +1,197 @@
+"""What is noted while tests run: nothing in a clean run, everything in the survey, little with a mutant."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sys
+import warnings
+from time import perf_counter, process_time
+
+from .imports import Lookout, is_installed, loaded_files
+from .outline import functions
+from .tracing import Calls, Dealings, Lines
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .forking import Dice
+    from .state import State
+
+
+class Observer:
+    """The steps of a run. A shared fixture is one that outlasts a test, such as `setUpClass`."""
+
+    def started(self, name: str) -> None: ...
+
+    def ended(self, name: str) -> dict[str, object]:
+        return {}
+
+    def entering(self) -> None:
+        """Code of the project may run from here until `leaving`."""
+
+    def leaving(self) -> None: ...
+
+    def sharing(self) -> None: ...
+
+    def shared(self, value: object, of_class: bool) -> None: ...
+
+    def summary(self) -> dict[str, object]:
+        return {}
+
+
+class Describer(Observer):
+    """Tells what an unmutated run depends on outside the project."""
+
+    def __init__(self, dealings: Dealings | None) -> None:
+        self._dealings = dealings
+
+    def summary(self) -> dict[str, object]:
+        return {
+            "modules": loaded_files(),
+            "variables": sorted(self._dealings.variables if self._dealings else ()),
+            "path": [str(entry) for entry in sys.path],
+            "standard": os.path.dirname(os.__file__),
+        }
+
+
+class Watcher(Observer):
+    """Notes which functions are entered, and whether the tests that reach the mutant leave anything behind."""
+
+    def __init__(self, state: State | None, watched: list[str], calls: Calls) -> None:
+        self._state, self._watched, self._calls = state if watched else None, set(watched), calls
+        self._depth = 0
+        self._is_stale = self._leaked = self._is_watched = False
+
+    def started(self, name: str) -> None:
+        self._is_watched = name in self._watched
+        if self._state and self._is_watched and self._is_stale:
+            self._state.changed()
+        self._is_stale = not self._is_watched
+
+    def entering(self) -> None:
+        self._depth += 1
+        if self._depth == 1:
+            self._calls.start()
+
+    def leaving(self) -> None:
+        self._depth -= 1
+        if not self._depth:
+            self._calls.stop()
+
+    def sharing(self) -> None:
+        if self._state and self._is_watched and self._state.changed():
+            self._leaked = True
+
+    def shared(self, value: object, of_class: bool) -> None:
+        if self._state:  # A mutant that a shared fixture reaches is not judged this way.
+            self._state.watch(value)
+
+    def ended(self, name: str) -> dict[str, object]:
+        if self._state and self._is_watched and (self._leaked or self._state.changed()):
+            self._state = None
+            return {"writes": True}
+        return {}
+
+
+class Surveyor(Describer):
+    def __init__(self, files: dict[str, str], dice: Dice, lookout: Lookout | None, root: str) -> None:
+        """Without a lookout it serves to run one test again, and only lines and draws are of interest."""
+        self._files, self._dice, self._lookout, self._root = files, dice, lookout, root
+        self._lines = Lines(files)
+        super().__init__(Dealings(files) if lookout else None)
+        self._state: State | None = None
+        self._is_late = self._writes = self._had_process = self._is_entangled = False
+        self._own: list[dict[str, list[int]]] = []
+        self._common: list[dict[str, list[int]]] = []
+        self._depth, self._shared_seconds = 0, 0.0
+
+    def at_origin(self, targets: list[str]) -> None:
+        assert self._dealings
+        self._read = self._dealings.take_read()
+        self._is_late = any(self._lines.has_seen(path) or path in self._read for path in targets)
+
+    def imported(self) -> dict[str, object]:
+        assert self._dealings and self._lookout
+        later, self._lookout.later = self._lookout.later, []
+        return {
+            "lines": self._lines.take(),
+            "read": self._read + self._dealings.take_read(),
+            "is_blind": self._lines.was_lost() or self._dealings.started_python,
+            "is_late": self._is_late,
+            "libraries": self._libraries(later or []),
+        }
+
+    def _libraries(self, names: list[str]) -> list[str]:
+        """Those that are neither the project nor its namespace, and that do not refer to it."""
+        files = loaded_files()
+        ours = {name for name, file in files.items() if file.startswith(self._root + os.sep)}
+        tainted = {name.partition(".")[0] for name in ours}
+        found = [name for name in dict.fromkeys(names) if name in files]
+        return [name for name in found if name.partition(".")[0] not in tainted]
+
+    def resume(self, state: State | None) -> None:
+        self._state = state if self._lookout else None
+        self._lines.take()
+        if self._dealings:
+            self._dealings.had_process()
+
+    def started(self, name: str) -> None:
+        self._drawn = self._dice.seeded_state()
+        self._began = process_time() + sum(os.times()[2:4]), perf_counter()
+
+    def sharing(self) -> None:
+        self._depth += 1
+        if self._depth == 1:
+            self._own.append(self._lines.take())
+            self._shared_seconds -= perf_counter()
+            self._writes |= bool(self._state and self._state.changed())
+            self._had_process |= bool(self._dealings and self._dealings.had_process())
+
+    def shared(self, value: object, of_class: bool) -> None:
+        self._depth -= 1
+        self._shared_seconds += 0 if self._depth else perf_counter()
+        self._common.append(self._lines.take())
+        if self._state:
+            self._writes |= self._state.changed() and not of_class
+            self._state.watch(value)
+        if self._dealings and (self._dealings.had_process() or self._dealings.take_read()):
+            self._is_entangled = True
+
+    def ended(self, name: str) -> dict[str, object]:
+        drawn = self._dice.seeded_state()
+        report = {
+            "cpu": process_time() + sum(os.times()[2:4]) - self._began[0],
+            "wall": perf_counter() - self._began[1],
+            "is_blind": self._lines.was_lost() or self._had_process,
+            "lines": [*self._own, self._lines.take()],
+            "shared": self._common,
+            "draws": drawn if drawn != self._drawn else 0,
+        }
+        if self._dealings and self._state:
+            report["is_blind"] = self._dealings.had_process() or report["is_blind"]
+            report["read"] = self._dealings.take_read()
+            report["writes"] = self._state.changed() or self._writes
+        self._own, self._common, self._writes, self._had_process = [], [], False, False
+        return report
+
+    def summary(self) -> dict[str, object]:
+        if not (self._dealings and self._lookout):
+            return {}
+        last = self._lines.take()
+        sys.settrace(None)
+        files = loaded_files()
+        outlines = {}
+        for file in {os.path.realpath(file) for file in files.values() if not is_installed(file)}:
+            with contextlib.suppress(KeyError, OSError, SyntaxError, ValueError), warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                path = self._files[file]
+                with open(file, "rb") as stream:
+                    outlines[path] = [(f.name, f.first, f.body, f.last) for f in functions(stream.read())]
+        return {
+            "lines": last,
+            "is_entangled": self._is_entangled,
+            "libraries": self._libraries(self._lookout.later or []),
+            "outlines": outlines,
+            "shared_seconds": self._shared_seconds,
+            **super().summary(),
+        }

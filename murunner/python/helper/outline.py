@@ -1,0 +1,50 @@
+"""Where the bodies of a file's functions and methods are. A nested function is part of its outer one."""
+
+from __future__ import annotations
+
+import ast
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Iterator
+
+FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+
+
+class Function:
+    """Lines count from 1. `body` is the first line after the signature and the docstring."""
+
+    def __init__(self, node: Any, classes: tuple[str, ...], last: int) -> None:
+        self.classes, self.indent = classes, node.col_offset
+        self.name = ".".join((*classes, node.name))
+        self.first, self.last = first_line(node), getattr(node, "end_lineno", last)
+        code = node.body[1:] if ast.get_docstring(node, clean=False) is not None else node.body
+        self.body = max(first_line(code[0]), node.lineno + 1) if code else self.last + 1
+
+
+def first_line(node: Any) -> int:
+    return int(min([node.lineno, *(decorator.lineno for decorator in getattr(node, "decorator_list", ()))]))
+
+
+def blocks(node: Any) -> list[list[Any]]:
+    """The lists of statements directly under a statement, in the order of the text."""
+    parts = [*getattr(node, "handlers", ()), *getattr(node, "cases", ())]
+    found = [getattr(node, "body", None), *(part.body for part in parts)]
+    found += (getattr(node, "orelse", None), getattr(node, "finalbody", None))
+    return [block for block in found if block is not None]
+
+
+def functions(source: bytes) -> list[Function]:
+    return list(_within(ast.parse(source), (), len(source.splitlines())))
+
+
+def _within(parent: Any, classes: tuple[str, ...], last: int) -> Iterator[Function]:
+    nodes = [node for block in blocks(parent) for node in block]
+    # Python 3.7 does not tell where a statement ends.
+    for node, end in zip(nodes, [*(first_line(following) - 1 for following in nodes[1:]), last]):
+        if isinstance(node, FUNCTIONS):
+            yield Function(node, classes, end)
+        else:
+            yield from _within(
+                node, (*classes, node.name) if isinstance(node, ast.ClassDef) else classes, end
+            )

@@ -1,0 +1,156 @@
+"""Noticing when a test leaves something behind that a later test could read.
+
+All that the project's modules can reach is walked once. From then on, one call of `gc.get_referents` lists what
+every mutable object among it holds, and a change shows as a different list.
+"""
+
+from __future__ import annotations
+
+import array
+import contextlib
+import gc
+import io
+import itertools
+import logging
+import operator
+import os
+import random
+import sys
+import types
+import zlib
+from os import getcwd
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Callable, Iterable
+
+ATOMS = frozenset({str, bytes, int, float, complex, bool, type(None), range, types.CodeType, types.FrameType})
+FROZEN = frozenset({tuple, frozenset, types.MethodType, types.BuiltinFunctionType, property})
+FROZEN |= {staticmethod, classmethod}
+FRAMEWORK = ("_pytest", "pluggy", "_abc", "typing", __package__ or __name__)
+PARAMETERS = ("Mark", "MarkDecorator", "ParameterSet")
+NOT_STATE = ("__builtins__", "__warningregistry__", "__loader__", "__spec__")
+
+
+def _reader(value: Any) -> Callable[[Any], object] | None:
+    """How to read an object whose content the collector cannot see."""
+    kind = type(value)
+    if issubclass(kind, (bytearray, array.array)) or kind.__name__ == "ndarray":
+        return lambda found: zlib.crc32(found.tobytes() if hasattr(found, "tobytes") else found)
+    if kind is itertools.count:
+        return repr
+    if kind is random.Random:
+        return lambda found: hash(found.getstate()[1])
+    if kind.__module__.startswith("numpy.random") and kind.__name__ in ("RandomState", "Generator"):
+        return lambda found: repr(getattr(found, "bit_generator", None) and found.bit_generator.state)
+    if issubclass(kind, io.IOBase):
+        return operator.methodcaller("tell")
+    if issubclass(kind, logging.Logger):
+        return lambda found: (found.level, found.disabled, found.propagate, len(found.filters))
+    if kind is types.GeneratorType:
+        return lambda found: found.gi_frame and (found.gi_frame.f_lasti, dict(found.gi_frame.f_locals))
+    if kind.__module__ == "builtins" and hasattr(kind, "__length_hint__"):
+        return operator.length_hint
+    if kind.__name__ in ("lock", "RLock"):
+        return lambda found: repr(found).startswith("<locked")
+    return None
+
+
+class State:
+    def __init__(self, root: str, extra: Callable[[], object]) -> None:
+        self._root, self._extra = root + os.sep, extra
+        self._seen: dict[int, object] = {id(sys.modules): sys.modules}
+        self._holders: list[object] = []
+        self._opaque: list[tuple[Callable[[Any], object], object]] = []
+        self._modules: set[str] = set()
+        self._known: set[str] = set()
+        self._walk([sys.path, *self._new_modules()])
+        self.accept()
+
+    def _new_modules(self) -> list[object]:
+        """The namespaces of the project's modules that were imported since the last call."""
+        found: list[object] = []
+        for name in sys.modules.keys() - self._known if len(sys.modules) != len(self._known) else ():
+            with contextlib.suppress(AttributeError):
+                names = object.__getattribute__(sys.modules[name], "__dict__")
+                if str(names.get("__file__")).startswith(self._root):
+                    self._modules.add(name)
+                    self._seen.update((id(names[key]), names[key]) for key in NOT_STATE if key in names)
+                    found.append(names)
+        if len(sys.modules) != len(self._known):
+            self._known = set(sys.modules)
+        return found
+
+    def _walk(self, roots: Iterable[Any]) -> None:
+        pending, seen = list(roots), self._seen
+        while pending:
+            value = pending.pop()
+            kind = type(value)
+            if kind in ATOMS or id(value) in seen:
+                continue
+            seen[id(value)] = value
+            if kind is types.FunctionType:
+                pending += (value.__dict__, value.__defaults__, value.__kwdefaults__, value.__closure__)
+            elif kind in FROZEN:
+                pending += gc.get_referents(value)
+            elif issubclass(kind, type):
+                if value.__dict__.get("__module__") in self._modules:
+                    pending += gc.get_referents(value)
+            elif kind is dict or kind is list:
+                if kind is list or type(value.get("version")) is not int or not _is_registry(value):
+                    self._holders.append(value)
+                    pending += gc.get_referents(value)
+            elif not issubclass(kind, types.ModuleType):
+                self._take_object(value, pending)
+
+    def _take_object(self, value: Any, pending: list[Any]) -> None:
+        kind = type(value)
+        if str(kind.__module__).startswith(FRAMEWORK) and kind.__name__ not in PARAMETERS:
+            return
+        reader = _reader(value) if isinstance(kind.__module__, str) else None
+        if reader:
+            self._opaque.append((reader, value))
+        elif value is not os.environ and not issubclass(kind, logging.Handler):
+            with contextlib.suppress(Exception):  # It is made on first use, which would look like a change.
+                object.__getattribute__(value, "__dict__")
+            self._holders.append(value)
+            pending += gc.get_referents(value)
+
+    def _readings(self) -> list[object]:
+        variables = dict(os.environ._data)  # type: ignore[attr-defined]
+        variables.pop(b"PYTEST_CURRENT_TEST", None)
+        readings: list[object] = [variables, self._extra(), sys.getrecursionlimit()]
+        readings += (logging.root.level, logging.root.manager.disable)
+        readings.append(repr(sys.modules["decimal"].getcontext().prec) if "decimal" in sys.modules else "28")
+        for reader, value in [(lambda _: getcwd(), None), *self._opaque]:
+            with contextlib.suppress(Exception):
+                readings.append(reader(value))
+        return readings
+
+    def watch(self, value: object) -> None:
+        """Also this, such as the value of a fixture that tests share."""
+        self._walk([value])
+        self.accept()
+
+    def accept(self) -> None:
+        """Take the present state as the one to compare with."""
+        seen = self._seen
+        held = gc.get_referents(*self._holders)
+        self._walk([*self._new_modules(), *(v for v in held if type(v) not in ATOMS and id(v) not in seen)])
+        self._held, self._read = gc.get_referents(*self._holders), self._readings()
+
+    def changed(self) -> bool:
+        """Since the last call, or since `accept`."""
+        modules, held = self._new_modules(), gc.get_referents(*self._holders)
+        same = not modules and len(held) == len(self._held) and all(map(operator.is_, held, self._held))
+        with contextlib.suppress(Exception):
+            if same and self._readings() == self._read:
+                return False
+        self._walk(modules)
+        self.accept()
+        return True
+
+
+def _is_registry(value: dict[Any, Any]) -> bool:
+    """Where `warnings` notes what it has shown."""
+    return all(key == "version" or type(key) is tuple for key in value)

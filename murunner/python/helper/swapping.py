@@ -1,0 +1,227 @@
+"""Whether a mutant can be loaded by giving live functions new code, and which lines must run for it to matter."""
+
+from __future__ import annotations
+import __future__
+
+import ast
+import dis
+import gc
+import io
+import sys
+import tokenize
+import types
+import warnings
+
+from .outline import Function, blocks, first_line, functions
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Iterator
+
+FUTURE = __future__.annotations.compiler_flag
+BLOCKS = ("body", "orelse", "finalbody")
+SUSPENDED = {
+    types.GeneratorType: "gi_code",
+    types.CoroutineType: "cr_code",
+    types.AsyncGeneratorType: "ag_code",
+}
+
+
+def same(old: Any, new: Any, ignored: tuple[str, ...] = ()) -> bool:
+    if type(old) is not type(new):
+        return False
+    if isinstance(old, list):
+        return len(old) == len(new) and all(same(a, b, ignored) for a, b in zip(old, new))
+    if not isinstance(old, ast.AST):
+        return bool(old == new)
+    for field in old._fields:
+        # Handlers and cases are no statements, and their bodies belong to the statement that has them.
+        inner = ignored if field in ("handlers", "cases") else ()
+        if field not in ignored and not same(getattr(old, field, None), getattr(new, field, None), inner):
+            return False
+    return True
+
+
+def lines_of(nodes: list[Any]) -> set[int]:
+    if hasattr(nodes[0], "end_lineno"):
+        return set(range(first_line(nodes[0]), nodes[-1].end_lineno + 1))
+    return {part.lineno for node in nodes for part in ast.walk(node) if hasattr(part, "lineno")}
+
+
+def triggers(old: Any, new: Any, traced: set[int]) -> set[int]:
+    """Two forms of a statement behave alike until one of these lines of the old form runs."""
+    if not blocks(old) or not same(old, new, BLOCKS):
+        return lines_of([old])
+    found: set[int] = set()
+    for before, after in zip(blocks(old), blocks(new)):
+        start, most = 0, min(len(before), len(after))
+        while start < most and same(before[start], after[start]):
+            start += 1
+        if start == len(before) == len(after):
+            continue
+        end = 0
+        while end < most - start and same(before[-1 - end], after[-1 - end]):
+            end += 1
+        gone, come = before[start : len(before) - end], after[start : len(after) - end]
+        if len(gone) == len(come) == 1 and blocks(gone[0]):
+            lines = triggers(gone[0], come[0], traced)
+        else:
+            gone = gone or before[max(start - 1, 0) : start + 1]
+            lines = lines_of(gone) if gone and not all(map(_is_traceless, gone)) else set()
+        found |= lines if lines & traced else lines_of([old])
+    return found
+
+
+def _is_traceless(node: Any) -> bool:
+    """The compiler may leave nothing of these, so that their line is never reported."""
+    if isinstance(node, ast.AnnAssign):
+        return node.value is None
+    if isinstance(node, (ast.Pass, ast.Break, ast.Continue)):
+        return sys.version_info < (3, 10)
+    constant = isinstance(node, ast.Expr) and not any(isinstance(n, ast.Name) for n in ast.walk(node))
+    return constant or isinstance(node, (ast.Global, ast.Nonlocal))
+
+
+def _nested(code: types.CodeType) -> Iterator[types.CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            yield from _nested(constant)
+
+
+def _face(code: types.CodeType) -> object:
+    """What can be told of a function without running the lines that differ."""
+    arguments = code.co_argcount + code.co_kwonlyargcount
+    named = not code.co_name.startswith("<") and (sys.version_info < (3, 14) or code.co_flags & 0x4000000)
+    doc = code.co_consts[0] if named and code.co_consts and isinstance(code.co_consts[0], str) else None
+    names = (code.co_varnames[:arguments], {*code.co_varnames, *code.co_cellvars})
+    return code.co_name, code.co_flags & 0x2AC, code.co_freevars, doc, names
+
+
+class Fragment:
+    """One function, compiled apart from its file but at its own lines and inside classes of the same names."""
+
+    def __init__(self, lines: list[str], function: Function, filename: str, flags: int) -> None:
+        margin = lines[0][: len(lines[0]) - len(lines[0].lstrip(" \t"))]
+        heads = ["class %s:\n" % name for name in function.classes] or ["if 1:\n"] * bool(margin)
+        heads = [margin[:depth] + head for depth, head in enumerate(heads)]
+        text = "".join(["\n" * (function.first - 1 - len(heads)), *heads, *lines])
+        self.tree = self.node = compile(text, filename, "exec", flags | ast.PyCF_ONLY_AST, True)
+        for _ in range(len(heads) + 1):
+            (self.node,) = self.node.body
+        module = compile(self.tree, filename, "exec", flags, True)
+        self.code = [
+            code
+            for code in _nested(module)
+            if code.co_name == self.node.name and code.co_firstlineno >= function.first
+        ][0]
+        self.codes = list(_nested(self.code))
+
+
+class Swapper:
+    def __init__(self, files: dict[str, str], real: Any) -> None:
+        """`files`: the targets, by their paths in the project. `real` gives that path for a code's filename."""
+        self._originals = {path: _read(file) for path, file in files.items()}
+        self._files = files
+        self._outlines: dict[str, tuple[list[str], list[Function], int]] = {}
+        self._fragments: dict[Function, tuple[Fragment, set[int]]] = {}
+        self._live: dict[tuple[str, int, str], list[Any]] = {}
+        for value in gc.get_objects():
+            kind = type(value)
+            if kind is types.FunctionType or kind in SUSPENDED:
+                code = getattr(value, SUSPENDED.get(kind, "__code__"))
+                if real[code.co_filename]:
+                    key = real[code.co_filename], code.co_firstlineno, code.co_name
+                    self._live.setdefault(key, []).append(value)
+        self.pending: list[tuple[Any, types.CodeType]] = []
+
+    def study(self, paths: list[str], check: bool) -> dict[str, object]:
+        """Reads the mutated files. `lines` is None if any test could notice the mutant."""
+        self.pending = []
+        found: dict[str, object] = {}
+        swappable = True
+        for path in paths:
+            source = _read(self._files[path])
+            try:
+                with warnings.catch_warnings():
+                    warnings.simplefilter("error")  # What the compiler warns of is for a real import to show.
+                    lines, has_place = self._study(path, source)
+                found[path], swappable = sorted(lines), swappable and has_place
+            except (SyntaxError, ValueError, LookupError, AttributeError, Warning):
+                found[path], swappable = None, False
+                problem = check and syntax_problem(source, path)
+                if problem:
+                    return {"reason": problem}
+        return {"lines": None if None in found.values() else found, "swappable": swappable}
+
+    def _study(self, path: str, source: bytes) -> tuple[set[int], bool]:
+        if path not in self._outlines:
+            original = self._originals[path]
+            flags = compile(original, path, "exec", dont_inherit=True).co_flags & FUTURE
+            self._outlines[path] = _lines(original), functions(original), flags
+        (old, outline, flags), new = self._outlines[path], _lines(source)
+        growth = len(new) - len(old)
+        first = next((n for n, (a, b) in enumerate(zip(old, new), 1) if a != b), min(len(old), len(new)))
+        (function,) = (f for f in outline if f.first <= first <= f.last)
+        if old[function.last :] != new[function.last + growth :]:
+            raise LookupError("The change goes on past the function.")
+        if function not in self._fragments:
+            before = Fragment(old[function.first - 1 : function.last], function, self._files[path], flags)
+            starts = {line for code in before.codes for _, line in dis.findlinestarts(code) if line}
+            self._fragments[function] = before, starts
+        before, traced = self._fragments[function]
+        after = Fragment(new[function.first - 1 : function.last + growth], function, self._files[path], flags)
+        if not same(before.node, after.node, BLOCKS) or _face(before.code) != _face(after.code):
+            raise LookupError("The function's callers could tell.")
+        lines = triggers(before.node, after.node, traced)
+        alike = list(map(_face, before.codes)) == list(map(_face, after.codes))
+        if not alike and _definitions(before) != _definitions(after):
+            lines = lines_of(before.node.body)
+        return lines, self._pair(path, before, after, alike)
+
+    def _pair(self, path: str, before: Fragment, after: Fragment, alike: bool) -> bool:
+        keys = [(path, code.co_firstlineno, code.co_name) for code in before.codes]
+        for index, key in enumerate(keys):
+            for holder in self._live.get(key, ()):
+                if type(holder) in SUSPENDED or (index and not alike) or keys.count(key) > 1:
+                    return False
+                if not _is_plain(holder.__code__, before.codes[index]):
+                    return False
+                self.pending.append((holder, after.codes[index]))
+        return keys[0] in self._live
+
+    def swap(self) -> None:
+        for function, code in self.pending:
+            function.__code__ = code
+
+
+def _definitions(fragment: Fragment) -> list[object]:
+    return [_face(code) for code in fragment.codes if not code.co_name.startswith("<")]
+
+
+def _is_plain(live: types.CodeType, compiled: types.CodeType) -> bool:
+    """False if a decorator or an import hook has rewritten the function."""
+    return _face(live) == _face(compiled) and live.co_names == compiled.co_names
+
+
+def syntax_problem(source: bytes, path: str) -> str:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            compile(source, path, "exec", dont_inherit=True)
+    except (SyntaxError, ValueError) as error:
+        return "%s:%s: %s" % (path, getattr(error, "lineno", 0) or 1, getattr(error, "msg", error))
+    return ""
+
+
+def _read(file: str) -> bytes:
+    try:
+        with open(file, "rb") as stream:
+            return stream.read()
+    except FileNotFoundError:
+        return b""
+
+
+def _lines(source: bytes) -> list[str]:
+    encoding = tokenize.detect_encoding(io.BytesIO(source).readline)[0]
+    return io.TextIOWrapper(io.BytesIO(source), encoding).readlines()

@@ -1,0 +1,252 @@
+"""A Python project and its mutants, as the engine sees them."""
+
+import contextlib
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from murunner.engine import processes
+from murunner.engine.options import Engine, Generated, RunOptions, Supplied
+from murunner.engine.protocol import Judge, Judgement, Progress
+from murunner.engine.secrets import redactor
+from murunner.errors import BaselineError, MurunnerError, UsageError
+from murunner.files import digest, own_digest
+from murunner.model import Mutant, Run, Source, Verdict, packed
+from murunner.python import generation, mutant_files
+from murunner.python.baseline import Baseline, load_baseline, some_of
+from murunner.python.chance import Chance, Knowledge
+from murunner.python.coverage import Coverage, Ranking
+from murunner.python.evidence import Evidence, Registrar
+from murunner.python.grounds import Grounds
+from murunner.python.judging import Context, PythonJudge
+from murunner.python.operators import select
+from murunner.python.options import PythonOptions
+from murunner.python.project import open_project
+from murunner.python.warm import Court
+
+
+class PythonSubject:
+    def __init__(
+        self,
+        python: PythonOptions,
+        mutants: Supplied | Generated,
+        options: RunOptions,
+        progress: Progress,
+        leave_out: tuple[Path, ...] = (),
+    ) -> None:
+        self._python, self._wanted, self._options, self._progress = python, mutants, options, progress
+        self._sources: dict[str, Source] = {}
+        self._supplied: list[Mutant] = []
+        if isinstance(mutants, Supplied):
+            self._project = project = open_project(python, [*leave_out, mutants.folder])
+            self._supplied, self._sources = mutant_files.read_mutants(
+                mutants.folder, project.modules, project.snapshot.read
+            )
+            targets = sorted(self._sources)
+        else:
+            select(mutants.operators)
+            self._project = open_project(python, leave_out)
+            targets = list(self._project.choose(mutants.targets, mutants.excludes))
+        self._grounds = Grounds(self._project, python.tests, targets)
+        self._redact, self._knowledge = redactor(), Knowledge()
+        self._notes: list[str] = []
+        self._generation_seconds = Counter[str]()
+        self._background = ThreadPoolExecutor(1)
+        self._measuring: Future[Baseline] | None = None
+        self._baseline: Baseline | None = None
+        self._court: Court | None = None
+
+    @property
+    def root(self) -> Path:
+        return self._project.root
+
+    @property
+    def sources(self) -> Mapping[str, Source]:
+        return self._sources
+
+    @property
+    def modules(self) -> Mapping[str, str]:
+        return self._project.modules
+
+    @contextlib.contextmanager
+    def _discreetly(self) -> Iterator[None]:
+        try:
+            yield
+        except MurunnerError as error:
+            raise type(error)(self._redact(str(error))) from None
+
+    def _note(self, text: str) -> None:
+        if (text := self._redact(text)) and text not in self._notes:
+            self._notes.append(text)
+            self._progress.note(text)
+
+    def _measure(self) -> Future[Baseline]:
+        options = self._options
+        is_warm = options.engine is not Engine.COLD
+        self._measuring = self._measuring or self._background.submit(
+            load_baseline, self._grounds, is_warm, options.use_cache, options.skip_failing
+        )
+        return self._measuring
+
+    def mutants(self) -> Sequence[Mutant]:
+        if isinstance(self._wanted, Supplied):
+            return self._supplied
+        if not self._wanted.only_listed and not self._options.since:  # Else it may not be needed.
+            self._measure()
+        self._progress.stage("Generating mutants")
+        operators, gates = self._wanted.operators, self._python.gates
+        contents = self._project.contents(self._grounds.targets)
+        with self._discreetly():
+            facts = generation.load_facts(self._grounds, contents, operators, gates)
+            self._check_importable(facts["failures"] if facts else {})
+        mutants: list[Mutant] = []
+        self._generation_seconds.clear()
+        for path, content in contents.items():
+            made = generation.load_generation(path, self.modules[path], content, operators, gates, facts)
+            mutants += made.mutants
+            self._sources |= made.sources
+            self._generation_seconds.update(made.seconds)
+            for problem in made.problems:
+                self._note(problem)
+        return mutants
+
+    def _named(self) -> list[str]:
+        """The targets that the user has named one by one."""
+        given = self._wanted.targets if isinstance(self._wanted, Generated) else ()
+        return [path for path in self._grounds.targets if path in given or self.modules.get(path) in given]
+
+    def _check_importable(self, failures: Mapping[str, str]) -> None:
+        for name in map(self.modules.__getitem__, self._named()):
+            if name in failures:
+                raise BaselineError(
+                    f"{name} cannot be imported: {failures[name]}\nInstall what it needs into "
+                    f"{self._project.interpreter}, or name another interpreter with --python."
+                )
+
+    def prepare(self, mutants: Sequence[Mutant]) -> None:
+        if self._baseline:
+            return
+        project, options = self._project, self._options
+        self._progress.stage("Running the unmutated tests")
+        with self._discreetly():
+            baseline = self._measure().result()
+            if baseline.survey and (
+                unused := [p for p in self._named() if p not in baseline.survey.outlines]
+            ):
+                names = [self.modules[path] for path in unused]
+                self._check_importable(generation.import_modules(self._grounds, names)["failures"])
+                self._note(f"No test imports {some_of(names)}")
+            if baseline.unfit and options.engine is Engine.WARM:
+                raise UsageError(
+                    f"The warm engine cannot judge this project, because {baseline.unfit}. "
+                    "Use --engine auto or cold."
+                )
+        self._baseline = baseline
+        self._note(baseline.unfit and f"Using the cold engine, which is slow, because {baseline.unfit}")
+        self._note(baseline.confinement.note)
+        if baseline.failing:
+            self._note(f"Left out, since they fail without any mutant: {some_of(baseline.failing)}")
+        self._knowledge.failing = frozenset(baseline.failing)
+        self.distrust(baseline.flaky)
+        are_generated = isinstance(self._wanted, Generated)
+        if baseline.survey:
+            coverage = Coverage(baseline.survey)
+            registrar = Registrar(project, coverage)
+            self._court = Court(
+                self._grounds, baseline, options, coverage, Ranking(coverage), registrar, are_generated
+            )
+        self._context = Context(
+            grounds=self._grounds,
+            baseline=baseline,
+            sources=self._sources,
+            knowledge=self._knowledge,
+            chance=Chance(project, baseline.surroundings.is_quantum),
+            timeout=options.timeout,
+            are_generated=are_generated,
+            counts_failures=options.matrix or not options.fail_fast,
+            project_digest=digest(repr(project.snapshot.files)),
+            redact=self._redact,
+            note=self._note,
+        )
+        self._setting = digest(
+            own_digest("python"),
+            self._court.registrar.frame if self._court else self._context.project_digest,
+            project.python.version,
+            baseline.surroundings.libraries,
+            baseline.surroundings.values,
+            repr((baseline.tests, sorted(baseline.failing), are_generated)),
+            repr((options.timeout, options.fail_fast, options.matrix)),
+        )
+
+    def describe(self) -> Run:
+        flaky, unsteady = self._knowledge.flaky, self._knowledge.unsteady - self._knowledge.flaky
+        notes = [*self._notes]
+        if flaky:
+            notes.append(f"Flaky, and so never counted as a kill: {', '.join(sorted(flaky))}")
+        if unsteady:
+            notes.append(f"Flaky with some mutants, where it did not count: {', '.join(sorted(unsteady))}")
+        return Run(
+            command="run" if isinstance(self._wanted, Supplied) else "mutate",
+            language="python",
+            project=str(self.root),
+            tests=tuple(test.name for test in self._court.coverage.tests) if self._court else (),
+            matrix=self._options.matrix,
+            notes=tuple(notes),
+            baseline_tests=len(self._baseline.tests) if self._baseline else 0,
+            baseline_seconds=self._baseline.wall if self._baseline else 0.0,
+            generation_seconds=dict(self._generation_seconds),
+        )
+
+    def key(self, mutant: Mutant) -> str:
+        if not self._court:
+            return digest(self._setting, repr(mutant.edits))
+        position = self._court.registrar.position
+        return digest(self._setting, *(position(e, self._sources[e.path].content) for e in mutant.edits))
+
+    def reuse(self, mutant: Mutant, stored: Judgement) -> Verdict | None:
+        evidence, verdict = msgspec.msgpack.decode(stored.evidence or b"", type=Evidence), stored.verdict
+        if any(map(self.is_flaky, verdict.killers)):
+            return None
+        if evidence.project == self._context.project_digest:
+            return verdict
+        if not self._court:
+            return None
+        killer = verdict.killers[0] if verdict.killers else ""
+        self._court.ranking.learn(mutant.place, killer)
+        if evidence.project:
+            return None
+        edit, decider = mutant.edits[0], "" if self._context.counts_failures else killer
+        reach = self._court.registrar.reach_if_valid(
+            edit, self._sources[edit.path].content, evidence, decider
+        )
+        if not reach:
+            return None
+        return replace(
+            verdict, covering=packed(self._court.coverage.everyone if reach.is_general else reach.tests)
+        )
+
+    def is_flaky(self, test: str) -> bool:
+        return test in self._knowledge.flaky
+
+    def flaky(self) -> frozenset[str]:
+        return self._knowledge.flaky
+
+    def distrust(self, tests: Collection[str]) -> None:
+        self._knowledge.flaky |= frozenset(tests)
+
+    def judge(self) -> Judge:
+        return PythonJudge(self._context, self._court)
+
+    def reference(self) -> Judge:
+        return PythonJudge(self._context, None)
+
+    def close(self) -> None:
+        if self._measuring and not self._measuring.done():
+            with processes.halted():
+                self._measuring.exception()
+        self._background.shutdown()
+        self._grounds.close()

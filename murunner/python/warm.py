@@ -1,0 +1,258 @@
+"""The warm engine's hearing of one mutant: the fewest tests, in forks, that give the verdict of a clean run."""
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+
+from murunner.engine.limits import FACTOR, Limit
+from murunner.engine.options import RunOptions
+from murunner.model import Mutant
+from murunner.python.baseline import Baseline
+from murunner.python.bench import Bench, Order, Unfit
+from murunner.python.coverage import Coverage, Ranking, Reach
+from murunner.python.evidence import Registrar
+from murunner.python.grounds import Grounds
+from murunner.python.survey import course_of
+from murunner.python.worker import Outcome
+
+GUESS_SHARE = 0.3  # Of the time of an orderly run, which follows if guessing finds no killer.
+CHEAP_FIXTURES = 0.05  # Seconds. Dearer ones are not set up again and again for the sake of a good order.
+GRACE = 0.05
+MOST_STALLS = 2
+
+
+@dataclass(frozen=True)
+class Control:
+    """One test, alone and with no mutant."""
+
+    passes: bool
+    is_independent: bool  # It also goes the way that it goes after all earlier tests.
+    seconds: float
+
+
+@dataclass
+class Court:
+    """What the judges of one run share."""
+
+    grounds: Grounds
+    baseline: Baseline
+    options: RunOptions
+    coverage: Coverage
+    ranking: Ranking
+    registrar: Registrar
+    are_generated: bool
+    preloads: bool = True
+    unfit: str = ""  # Why no bench starts.
+    controls: dict[str, Control] = field(default_factory=dict)
+
+    def bench(self) -> Bench:
+        survey, preloads = self.coverage.survey, self.preloads
+        if self.unfit:
+            raise Unfit(self.unfit)
+        bench = Bench(
+            self.grounds,
+            self.baseline.confinement,
+            self.baseline.limits(None)[0],
+            "serve",
+            names=[test.name for test in survey.tests],
+            early=survey.is_late,
+            preload=survey.libraries * preloads,
+            preload_for_tests=survey.libraries_of_tests * preloads,
+        )
+        try:
+            if {*bench.start().said["collected"]["tests"]} != self.coverage.positions.keys():
+                raise Unfit("the tests have other names each time that they are collected")
+        except Unfit as reason:
+            bench.close()
+            self.unfit = "" if preloads else str(reason)
+            self.preloads = False
+            return self.bench()
+        except BaseException:
+            bench.close()
+            raise
+        return bench
+
+
+class Hearing:
+    def __init__(self, court: Court, bench: Callable[[], Bench], mutant: Mutant, files: Mapping[str, bytes]):
+        self._court, self._coverage, self._bench = court, court.coverage, bench
+        self._mutant, self._files = mutant, files
+        self._stop = court.options.fail_fast and not court.options.matrix
+        self._ignored: frozenset[str] = frozenset()
+        self._last = Order(None), court.baseline.limits(court.options.timeout)[1]
+        self.executed: set[str] = set()
+        self.loading = 0.0
+        self._imported: Outcome | None = None
+        self.is_selective = False  # The verdict rests on the tests of the last trial alone.
+
+    def study(self) -> str:
+        """Find out what the mutant can reach. Gives what keeps it from compiling, if anything."""
+        coverage, paths = self._coverage, [*self._files]
+        imported = [path for path in paths if coverage.is_imported(path)]
+        check = not self._court.are_generated or imported != paths
+        self._studied_at, began = self._held(), time.monotonic()
+        studied = self._studied_at.study(paths, check)
+        self.loading = time.monotonic() - began
+        self.lines: dict[str, list[int] | None] = studied.get("lines") or dict.fromkeys(paths)
+        self.reach: Reach = coverage.reach(self.lines)
+        # Code that stays in place would not match the lines of the new file.
+        is_quoted = any(map(coverage.is_read, paths)) and any(
+            edit.replacement.count(b"\n") != self._original(edit.path).count(b"\n", edit.start, edit.end)
+            for edit in self._mutant.edits
+        )
+        is_added = any(path not in self._court.grounds.project.snapshot.files for path in paths)
+        is_swapped = studied.get("swappable") and not is_quoted and not self.reach.at_import
+        self._is_fresh = is_added or (bool(imported) and not is_swapped)
+        if is_added or (self._is_fresh and self.reach.tests):
+            self.reach = replace(self.reach, is_general=True)
+        return str(studied.get("reason", ""))
+
+    def _original(self, path: str) -> bytes:
+        snapshot = self._court.grounds.project.snapshot
+        return snapshot.read(path) if path in snapshot.files else b""
+
+    def syntax_problem(self) -> str:
+        return str(self._held().study([*self._files], True).get("reason", ""))
+
+    def _held(self) -> Bench:
+        bench = self._bench()
+        if bench.workspace.held != self._files:
+            bench.drop_fresh()
+            bench.hold(self._files)
+        return bench
+
+    def hear(self, ignored: frozenset[str]) -> Outcome | None:
+        """The run that decides. None if no test has to run."""
+        coverage, self._ignored, self.is_selective = self._coverage, ignored, True
+        covering = self.reach.tests
+        if not covering and not self.reach.is_general:
+            return None
+        # Earlier tests that leave something behind may decide which way a later one goes.
+        chosen = covering | coverage.writers & (1 << covering.bit_length()) - 1
+        if self.reach.is_general or covering & coverage.writers:
+            chosen = coverage.everyone
+        if self._stop and (outcome := self._guess(covering, chosen)):
+            return outcome
+        if chosen != coverage.everyone:
+            order = Order(coverage.names(chosen), watched=coverage.names(covering), until_leak=True)
+            outcome = self._run(order, chosen)
+            if self._holds_for_all(outcome):
+                return outcome
+        self.is_selective = not self.reach.is_general and covering == coverage.everyone
+        return self._run(Order(None), coverage.everyone)
+
+    def _guess(self, covering: int, chosen: int) -> Outcome | None:
+        """Try the likeliest killers first. None if that decides nothing."""
+        coverage = self._coverage
+        is_whole = chosen == covering and not self.reach.is_general and not covering & coverage.writers
+        is_whole &= coverage.survey.shared_seconds < CHEAP_FIXTURES
+        names = self._likeliest(None if is_whole else GUESS_SHARE * coverage.seconds(chosen)[1])
+        for _ in range(MOST_STALLS):
+            if not names or chosen.bit_count() == 1:
+                break
+            outcome = self._run(Order(names, watched=names), coverage.bits(names), self._patience)
+            if not outcome.started:
+                return outcome if self.counted(outcome) or outcome.crash or outcome.timeout else None
+            if outcome.stalled or outcome.timeout:
+                is_whole, family = False, outcome.last.partition("[")[0]
+                names = [name for name in names[len(outcome.started) :] if not name.startswith(family)]
+                continue
+            is_clean = not _leaked(outcome) and not self._is_fresh
+            if not (self.counted(outcome) or outcome.crash):
+                return outcome if is_whole and is_clean else None
+            if len(outcome.started) > 1 and not is_clean:
+                outcome = self._run(Order([outcome.last]), coverage.bits([outcome.last]), self._patience)
+            is_kill = self.counted(outcome) or outcome.crash
+            return outcome if is_kill and self.control(outcome.last).is_independent else None
+        return None
+
+    def _likeliest(self, seconds: float | None) -> list[str]:
+        coverage, edit, bits = self._coverage, self._mutant.edits[0], self.reach.tests
+        if body := self._court.registrar.around(edit, self._original(edit.path)):
+            bits = (
+                bits
+                if self.lines[edit.path]
+                else coverage.running(edit.path, range(body.start, body.last + 1))
+            )
+        bits = (bits or self.reach.tests or coverage.everyone) & ~coverage.bits(self._ignored)
+        names: list[str] = []
+        for position in self._court.ranking.ranked(self._mutant.place, bits):
+            test, control = coverage.tests[position], self._court.controls.get(coverage.tests[position].name)
+            if seconds is not None:
+                if control and not control.is_independent:
+                    continue
+                if (seconds := seconds - test.wall) < 0 and names:
+                    break
+            names.append(test.name)
+        return names
+
+    def _patience(self, name: str) -> float:
+        test = self._coverage.tests[self._coverage.positions[name]]
+        return FACTOR * (test.wall + self._coverage.survey.shared_seconds) + GRACE
+
+    def _holds_for_all(self, outcome: Outcome) -> bool:
+        """Whether the tests that were left out would have changed nothing."""
+        if outcome.timeout:  # The limit counted on other tests having warmed something up.
+            control = self.control(outcome.last)
+            return control.passes and control.seconds < self._patience(outcome.last) + 1
+        failed = self.counted(outcome) | ({outcome.last} if outcome.crash else set())
+        if _leaked(outcome) and not (failed and self._stop and len(outcome.started) == 1):
+            return False
+        return all(self.control(test).passes for test in failed)
+
+    def counted(self, outcome: Outcome) -> set[str]:
+        return {failure.test for failure in outcome.failures} - self._ignored
+
+    def _run(self, order: Order, tests: int, patience: Callable[[str], float] | None = None) -> Outcome:
+        limit = Limit.after(*self._coverage.seconds(tests), self._court.options.timeout)
+        order = replace(order, stop=self._stop, ignored=self._ignored, swap=not self._is_fresh)
+        self._last = order, limit
+        return self._carry_out(order, limit, patience)
+
+    def again(self, tests: set[str]) -> set[str]:
+        """Those of these tests that fail when the last trial is repeated."""
+        order, limit = self._last
+        others = self._ignored | (self._coverage.positions.keys() - tests)
+        outcome = self._carry_out(replace(order, stop=len(tests) == 1, ignored=others), limit, None)
+        return tests if outcome.timeout or outcome.crash else tests & self.counted(outcome)
+
+    def _carry_out(self, order: Order, limit: Limit, patience: Callable[[str], float] | None) -> Outcome:
+        bench = self._held()
+        if not self._is_fresh:
+            if self._studied_at is not bench:
+                bench.study([*self._files], False)
+        elif not bench.is_fresh:
+            if bench.imports_write_files:
+                raise Unfit("importing the tests writes files")
+            self._imported = imported = bench.import_afresh(order.stop, order.ignored)
+            self.loading = imported.wall
+            if not bench.is_fresh:
+                return imported
+        self._studied_at = bench
+        outcome = bench.run(order, limit, patience)
+        if self._is_fresh and self._imported:
+            outcome.failures[:0] = self._imported.failures
+        self.executed.update(outcome.started)
+        return outcome
+
+    def alone(self, test: str) -> Outcome:
+        """Without the mutant."""
+        bench = self._bench()
+        bench.drop_fresh()
+        bench.hold({})
+        return bench.run(Order([test], lines=True), self._court.baseline.limits(None)[1])
+
+    def control(self, test: str) -> Control:
+        if test not in self._coverage.positions:
+            return Control(False, False, 0.0)
+        if test not in self._court.controls:
+            outcome = self.alone(test)
+            passes = "finished" in outcome.said and not outcome.failures
+            course = self._coverage.tests[self._coverage.positions[test]].course
+            is_independent = passes and course_of(outcome.reports[test]) == course
+            self._court.controls[test] = Control(passes, is_independent, outcome.wall)
+        return self._court.controls[test]
+
+
+def _leaked(outcome: Outcome) -> bool:
+    return outcome.left_files or any(report.get("writes") for report in outcome.reports.values())
