@@ -12,8 +12,11 @@ from murunner.python.worker import Worker
 
 
 class Grounds:
-    def __init__(self, project: Project, tests: Sequence[str], targets: Sequence[str]) -> None:
-        self.project, self.targets = project, list(targets)
+    def __init__(
+        self, project: Project, tests: Sequence[str], targets: Sequence[str], launcher: Sequence[str] = ()
+    ) -> None:
+        """`launcher`: words for the interpreter, which come before the worker's script."""
+        self.project, self.targets, self._launcher = project, list(targets), launcher
         self.tests = project.test_arguments(tests)
         self._lock = threading.RLock()
         self._scratch: Scratch | None = None
@@ -61,7 +64,7 @@ class Grounds:
             "stop": False,
             "ignored": [],
         }
-        return Worker(self.project, workspace, confinement, plan | particular)
+        return Worker(self.project, workspace, confinement, plan | particular, self._launcher)
 
     def close(self) -> None:
         if self._scratch:

@@ -1,5 +1,6 @@
 """A Python project as it lies on disk: its modules, its tests, and what --target and TESTS name among them."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -34,6 +35,15 @@ def snapshot_of(project: Path, leave_out: Sequence[Path] = ()) -> Snapshot:
         return is_built or folder.name in TOOLS_FOLDERS or folder in ours or (folder / "conda-meta").is_dir()
 
     return Snapshot.of(root, is_left_out)
+
+
+def relative_to_project(root: Path, text: str) -> str:
+    """A path in the project, given from there or from the current folder. Other text stays as it is."""
+    for base in (root, Path.cwd()):
+        if os.path.exists(path := base / text) and path.resolve().is_relative_to(root):
+            inside = path if path.is_relative_to(root) and ".." not in text else path.resolve()
+            return inside.relative_to(root).as_posix()
+    return text
 
 
 def _is_named(path: str, patterns: Iterable[str]) -> bool:
@@ -124,7 +134,7 @@ class Layout:
         return {path: self.modules[path] for path in sorted(chosen)}
 
     def _matching(self, pattern: str, option: str) -> list[str]:
-        place = self._relative(pattern)
+        place = relative_to_project(self.root, pattern)
         found = [
             path
             for path, name in self.modules.items()
@@ -140,13 +150,6 @@ class Layout:
             )
         return found
 
-    def _relative(self, text: str) -> str:
-        for base in (self.root, Path.cwd()):
-            if (path := base / text).exists() and path.resolve().is_relative_to(self.root):
-                inside = path if path.is_relative_to(self.root) and ".." not in text else path.resolve()
-                return inside.relative_to(self.root).as_posix()
-        return text
-
     def test_arguments(self, names: Sequence[str]) -> list[str]:
         """As pytest takes them. Without names it finds the tests itself, unless their names are unusual."""
         if not names:
@@ -155,7 +158,7 @@ class Layout:
 
     def _arguments_of(self, name: str) -> list[str]:
         text, separator, inner = name.partition("::")
-        place, files = self._relative(text), self.snapshot.files
+        place, files = relative_to_project(self.root, text), self.snapshot.files
         if place in files or place in self.snapshot.folders or place == ".":
             return [place + separator + inner]
         parts = text.split(".")

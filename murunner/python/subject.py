@@ -209,7 +209,7 @@ class PythonSubject:
 
     def reuse(self, mutant: Mutant, stored: Judgement) -> Verdict | None:
         evidence, verdict = msgspec.msgpack.decode(stored.evidence or b"", type=Evidence), stored.verdict
-        if any(map(self.is_flaky, verdict.killers)):
+        if self._knowledge.flaky.intersection(verdict.killers):
             return None
         if evidence.project == self._context.project_digest:
             return verdict
@@ -228,9 +228,6 @@ class PythonSubject:
         return replace(
             verdict, covering=packed(self._court.coverage.everyone if reach.is_general else reach.tests)
         )
-
-    def is_flaky(self, test: str) -> bool:
-        return test in self._knowledge.flaky
 
     def flaky(self) -> frozenset[str]:
         return self._knowledge.flaky

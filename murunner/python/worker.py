@@ -8,7 +8,7 @@ import signal
 import socket
 import time
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -110,11 +110,16 @@ class Line:
 
 class Worker:
     def __init__(
-        self, project: Project, workspace: Workspace, confinement: Confinement, plan: Mapping[str, object]
+        self,
+        project: Project,
+        workspace: Workspace,
+        confinement: Confinement,
+        plan: Mapping[str, object],
+        launcher: Sequence[str],
     ) -> None:
         self.lines, self._root = (Line(), Line()), str(workspace.root)
         descriptors = [line.theirs.fileno() for line in self.lines]
-        command = [project.python.executable, str(START), *map(str, descriptors)]
+        command = [project.python.executable, *launcher, str(START), *map(str, descriptors)]
         self._process = Process(
             confined(command, [str(workspace.folder), *confinement.writable]),
             workspace.root,
