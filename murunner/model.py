@@ -176,10 +176,11 @@ class Results:
 
 def members(bits: int) -> Iterator[int]:
     """The positions of the ones in a bit set, lowest first."""
-    digits = bin(bits)[:1:-1]
+    lowest = max((bits & -bits).bit_length() - 1, 0)  # In a large suite, the zeros below it are most digits.
+    digits = bin(bits >> lowest)[:1:-1]
     position = digits.find("1")
     while position >= 0:
-        yield position
+        yield lowest + position
         position = digits.find("1", position + 1)
 
 
