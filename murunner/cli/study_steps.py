@@ -15,6 +15,7 @@ from murunner.engine.protocol import Progress
 from murunner.errors import Exit, UsageError
 from murunner.study import folder
 from murunner.study.folder import Study, open_study
+from murunner.study.languages import check
 from murunner.study.operators import chosen_operators, describe
 from murunner.study.stepping import Failures, Watch
 from murunner.study.subjects import chosen_subjects, find
@@ -34,7 +35,10 @@ def take(step: str, arguments: takes.StudyArguments) -> Exit:
             "Install the extra that has it: pip install 'murunner[study]'"
         )
     study = open_study(_folder(arguments), places.project_folder(None), **_settings(arguments))
-    chosen_operators(study)  # A name that is wrong must not be remembered.
+    runs_here = not (isinstance(arguments, takes.WorkArguments) and arguments.scheduler)
+    check(study, project=bool(arguments.project), tools=bool(arguments.python) and runs_here)
+    if step not in ("subjects", "all") and (arguments.target or arguments.exclude):
+        _note(find(study)[1])
     failures = STEPS[step](study, arguments) or {}
     for name, error in failures.items():
         terminal.complain(f"{name}: {error}")

@@ -11,7 +11,7 @@ from murunner.saved import read_rows
 from murunner.study import drawing, figures, folder, tables
 from murunner.study.collecting import gaps
 from murunner.study.folder import Study
-from murunner.study.languages import is_java, quantum_operators
+from murunner.study.languages import quantum_operators
 from murunner.study.records import LineRow, MutantRow
 from murunner.study.scores import frame, line_coverage
 from murunner.study.subjects import short_names, stored_subjects
@@ -56,7 +56,7 @@ def analyse(
     files = {f"tables/{name}": content for table in made for name, content in table_files(table).items()}
     with drawing.styled():
         gates = study.settings.gates
-        drawn = [] if is_java(study) else [figures.gate_classes(classes(gates), RULES[gates])]
+        drawn = [] if study.is_java else [figures.gate_classes(classes(gates), RULES[gates])]
         drawn += [
             figures.times(data),
             figures.tests_until_kill(data, names),

@@ -1,24 +1,24 @@
 """The step `collect`: one CSV from the jobs of a study and from MutPy's reports."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from murunner.errors import UsageError
 from murunner.files import digest
 from murunner.java.baseline import some_of
 from murunner.python.operators import select
-from murunner.saved import read_rows, read_text
-from murunner.study.folder import DATA, FAILURE, IMPORTED, Study
-from murunner.study.languages import language_of
+from murunner.saved import read_rows
+from murunner.study.coverage import measured_version
+from murunner.study.folder import DATA, IMPORTED, Study
 from murunner.study.records import MutantRow, as_csv
-from murunner.study.subjects import stored_subjects
+from murunner.study.results import all_jobs
 
 
 def collect(study: Study, reports: Sequence[Path] = ()) -> list[MutantRow]:
     """The reports' rows are kept in the study, so they need to be named only once."""
     new = _read_reports(study, reports)
-    files = [folder / DATA for _, folder in _jobs(study) if _is_done(folder)]
+    files = [job.folder / DATA for job in all_jobs(study) if not job.problem]
     files += sorted((study.folder / IMPORTED).glob("*.csv"))
     rows = {path: read_rows(path, MutantRow) for path in files} | {
         path: own for path, (_, own) in new.items()
@@ -52,7 +52,8 @@ def _read_reports(study: Study, places: Sequence[Path]) -> dict[Path, tuple[Path
     """Each report with its rows, by the file that is to keep them."""
     from murunner.study.mutpy import read_report
 
-    known, found = {operator.id for operator in select(["classic", "quantum"])}, {}
+    known = {operator.id for operator in select(["classic", "quantum"])}
+    found: dict[Path, tuple[Path, list[MutantRow]]] = {}
     for report in dict.fromkeys(report for place in places for report in _reports_at(place)):
         rows = read_report(report, known)
         jobs = sorted({f"{row.target} {row.operator}" for row in rows})
@@ -74,37 +75,24 @@ def _reports_at(place: Path) -> list[Path]:
     raise UsageError(f"There is no YAML file under {place}. Name MutPy's reports, or a folder of them.")
 
 
-def _jobs(study: Study) -> Iterator[tuple[str, Path]]:
-    """The subject and the folder of each job of the study as it is now. Earlier ones are no part of it."""
-    if subjects := stored_subjects(study):
-        language = language_of(study)
-        for operator in language.operators(language.operator_names):
-            yield from (
-                (row.algorithm_name, study.results(row.algorithm_name, operator.id)) for row in subjects
-            )
-
-
-def _is_done(folder: Path) -> bool:
-    return (folder / DATA).is_file() and not (folder / FAILURE).exists()
-
-
 def has_results(study: Study) -> bool:
-    return any(_is_done(folder) for _, folder in _jobs(study))
+    return any(not job.problem for job in all_jobs(study))
 
 
 def gaps(study: Study) -> list[str]:
-    """What the collected data lacks."""
-    if not (study.folder / "results").is_dir():
-        return []
-    missing = defaultdict(list)
-    for subject, folder in _jobs(study):
-        if not _is_done(folder):
-            failed = (folder / FAILURE).exists()
-            cause = (
-                f"failed: {' '.join(read_text(folder / FAILURE).split())[:300]}" if failed else "did not run."
-            )
-            missing[subject, cause].append(folder.name)
-    return [
-        f"Left out of {subject}: {some_of(names, 3)}, which {cause}"
-        for (subject, cause), names in missing.items()
+    """What the collected data lacks, or mixes."""
+    missing, versions = defaultdict(list), set()
+    for job in all_jobs(study) if (study.folder / "results").is_dir() else ():
+        if problem := job.problem:
+            missing[problem, job.subject.algorithm_name].append(job.operator)
+        else:
+            versions |= {job.project, measured_version(study, job.subject)} - {""}
+    subjects = defaultdict(list)
+    for (problem, subject), operators in missing.items():
+        subjects[some_of(operators, 3), problem].append(subject)
+    notes = [
+        f"Left out of {some_of(names)}: {operators}, which {problem}"
+        for (operators, problem), names in subjects.items()
     ]
+    mixed = "The project changed between steps. 'murunner study all' brings everything up to date."
+    return notes + [mixed] * (len(versions) > 1)

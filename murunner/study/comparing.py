@@ -15,12 +15,12 @@ from murunner.engine.snapshot import Snapshot
 from murunner.engine.store import load_results
 from murunner.errors import UsageError
 from murunner.reports.text import one_line, shortened
-from murunner.saved import read_rows
 from murunner.study.coverage import measure_coverage, stored_lines
-from murunner.study.folder import DATA, PAGE, SUBJECTS, Study
+from murunner.study.folder import PAGE, SUBJECTS, Study
 from murunner.study.languages import language_of, quantum_operators
 from murunner.study.programs import run_to_end
-from murunner.study.records import MutantRow, SubjectRow, as_csv
+from murunner.study.records import SubjectRow, as_csv
+from murunner.study.results import Job
 from murunner.study.running import run_jobs, store_folder
 from murunner.study.scores import Counts, frame, line_coverage, percent, subject_scores
 from murunner.study.stepping import Failures, Watch, locked
@@ -137,8 +137,8 @@ def _state(study: Study, subject: SubjectRow, operators: Sequence[str]) -> tuple
     lines = stored_lines(study, subject)
     coverage = line_coverage(lines)
     own = coverage.get(subject.algorithm_full_name, {})
-    paths = (study.results(subject.algorithm_name, operator) / DATA for operator in operators)
-    data = frame([row for path in paths for row in read_rows(path, MutantRow)], coverage, quantum_operators())
+    rows = [row for operator in operators for row in Job(study, subject, operator).rows()]
+    data = frame(rows, coverage, quantum_operators())
     counts, scores = Counts.of(data), subject_scores(data)
     measured: list[Value] = [
         lines[0].number_of_tests if lines else None,

@@ -9,10 +9,10 @@ import msgspec
 from murunner.engine.protocol import Progress
 from murunner.errors import MurunnerError
 from murunner.files import digest
-from murunner.saved import read_rows
+from murunner.saved import read_rows, read_text
 from murunner.study.folder import COVERAGE, Study
 from murunner.study.language import Measured
-from murunner.study.languages import language_of
+from murunner.study.languages import language_of, project_digest
 from murunner.study.records import LineRow, SubjectRow, as_csv
 from murunner.study.stepping import Failures, Watch, for_each, locked
 from murunner.study.subjects import stored_subjects
@@ -35,14 +35,13 @@ class _Report:
 def measure_coverage(study: Study, subjects: Sequence[SubjectRow], again: bool, watch: Watch) -> Failures:
     """A subject is measured anew only after a change to the project or to its tests, or if asked `again`."""
     language = language_of(study)
-    setting = digest(
-        repr(language.snapshot.files), repr(study.settings.python), *study.settings.maven_arguments
-    )
+    project, settings = project_digest(study), study.settings
+    setting = repr((settings.python, settings.maven_arguments, settings.skip_failing))
     study.save()
 
     def measure(subject: SubjectRow, progress: Progress) -> None:
         lines, stamp = _path(study, subject, "csv"), _path(study, subject, "digest")
-        key = digest(setting, repr(subject), str(study.settings.skip_failing)).encode()
+        key = f"{project} {digest(setting, repr(subject))}".encode()
         if not again and lines.is_file() and stamp.is_file() and stamp.read_bytes() == key:
             return progress.stage("Nothing has changed since it was measured.")
         stamp.unlink(missing_ok=True)
@@ -65,6 +64,12 @@ def measure_coverage(study: Study, subjects: Sequence[SubjectRow], again: bool, 
 
 def _path(study: Study, subject: SubjectRow, kind: str) -> Path:
     return study.folder / "coverage" / f"{subject.algorithm_name}.{kind}"
+
+
+def measured_version(study: Study, subject: SubjectRow) -> str:
+    """The digest of the project as it was measured, or nothing."""
+    path = _path(study, subject, "digest")
+    return read_text(path).partition(" ")[0] if path.is_file() else ""
 
 
 def stored_lines(study: Study, subject: SubjectRow) -> list[LineRow]:

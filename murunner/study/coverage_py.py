@@ -1,10 +1,8 @@
 """Line coverage of a Python module, from Coverage.py, which the project's environment need not have."""
 
-import shlex
 import shutil
 import tempfile
 from contextlib import closing
-from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -25,22 +23,14 @@ PROBE = "import sys; sys.path[:1] = sys.argv[1:]; import coverage; coverage.Cove
 
 
 def measure(grounds: Grounds, baseline: Baseline, progress: Progress) -> Measured:
-    """Runs the tests as the cold engine does, through an interpreter that starts Coverage.py first."""
+    """Runs the tests as the cold engine does, but starts Coverage.py first."""
     project, (path,) = grounds.project, grounds.targets
     workspace = grounds.empty_workspace()
     project.snapshot.copy_to(workspace.root)
-    out, launcher = workspace.folder, workspace.folder / "bin" / "python"
-    words = [project.interpreter, SCRIPT, _library(project, out / "lent", progress), path, out]
-    launcher.parent.mkdir()
-    launcher.write_text(
-        f'#!/bin/sh\nPATH={shlex.quote(str(project.interpreter.parent))}:"$PATH"\n'
-        f'exec {shlex.join(map(str, words))} "$@"\n',
-        errors="surrogateescape",
-    )
-    launcher.chmod(0o700)
-    traced = replace(project, python=replace(project.python, executable=str(launcher)))
+    out = workspace.folder
+    launcher = [str(SCRIPT), _library(project, out / "lent", progress), path, str(out)]
     progress.stage("Running the tests under Coverage.py")
-    with closing(Grounds(traced, grounds.tests, grounds.targets)) as own:
+    with closing(Grounds(project, grounds.tests, grounds.targets, launcher)) as own:
         worker = own.start(workspace, baseline.confinement, "clean")
         try:
             outcome = worker.listen(worker.lines[0], "ended", UNLIMITED)

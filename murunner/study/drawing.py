@@ -30,6 +30,7 @@ STYLE: Any = {
     "axes.spines.right": False,
     "axes.linewidth": 0.6,
     "axes.axisbelow": True,
+    "figure.constrained_layout.wspace": 0.06,
     "grid.color": "#e4e4e4",
     "grid.linewidth": 0.5,
     "legend.frameon": False,
@@ -88,21 +89,33 @@ def say_empty(axes: Axes, text: str) -> None:
     axes.text(0.5, 0.5, text, transform=axes.transAxes, ha="center", va="center", color=GREY)
 
 
-def violins(axes: Axes, rows: Mapping[str, Sequence[float]], colours: Sequence[str]) -> None:
-    """One to a row: the density if there are enough values, each distinct value, and the median."""
+def violins(
+    axes: Axes, rows: Mapping[str, Sequence[float]], colours: Sequence[str], fewest: int, height: float = 0.85
+) -> None:
+    """One to a row: each distinct value, the median, and from `fewest` values on their density."""
     name_rows(axes, list(rows))
     for position, (values, colour) in enumerate(zip(rows.values(), colours, strict=True)):
         if not len(values):
             continue
         distinct, counts = np.unique(values, return_counts=True)
-        if len(distinct) > 2:
+        if len(distinct) >= fewest:
             parts: Any = axes.violinplot(
-                [values], [position], orientation="horizontal", widths=0.85, showextrema=False
+                [values], [position], orientation="horizontal", widths=height, showextrema=False
             )
             parts["bodies"][0].set(facecolor=colour, alpha=0.25, linewidth=0)
-        sizes = 4 + 26 * (counts - 1) / max(1, counts.max() - 1)
-        axes.scatter(distinct, [position] * len(distinct), sizes, color=colour, alpha=0.8, linewidths=0)
-        axes.vlines(np.median(values), position - 0.36, position + 0.36, color="black", linewidth=0.9)
+        axes.vlines(
+            np.median(values), position - height / 2, position + height / 2, color="black", linewidth=0.8
+        )
+        sizes = np.minimum(9 * np.sqrt(counts), 90)
+        axes.scatter(
+            distinct,
+            [position] * len(distinct),
+            sizes,
+            color=colour,
+            edgecolors="white",
+            linewidths=0.3,
+            zorder=3,
+        )
 
 
 def powers_of_ten(axes: Axes, exponents: Sequence[float], show: Callable[[float], str]) -> None:

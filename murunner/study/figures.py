@@ -99,7 +99,7 @@ def times(data: pd.DataFrame) -> Drawn:
         timed = jobs[jobs[column] > 0]
         exponents = (timed[column] / timed.job_size).map(np.log10)
         rows = {name: exponents[timed.operator == name].tolist() for name in operators}
-        drawing.violins(axes, rows, list(operators.values()))
+        drawing.violins(axes, rows, list(operators.values()), fewest=3)
         axes.set_title(title)
         if len(timed):
             drawing.powers_of_ten(axes, exponents.tolist(), _duration)
@@ -115,7 +115,8 @@ def tests_until_kill(data: pd.DataFrame, names: Mapping[str, str]) -> Drawn:
     kills = data[(data.status == Fate.KILLED) & (data.number_of_tests_executed > 0)]
     operators = _operators(kills)
     subjects = {target: GREY for target in names if target in set(kills.target)}
-    figure = new_figure(1.0 + ROW * max(len(operators), len(subjects), 4))
+    tallest = max(len(operators), len(subjects), 4)
+    figure = new_figure(1.0 + ROW * tallest)
     panels = (("operator", operators, "(a) Per operator"), ("target", subjects, "(b) Per subject"))
     for axes, (column, colours, title) in zip(figure.subplots(1, 2, sharex=True), panels, strict=True):
         groups = dict(list(kills.groupby(column).number_of_tests_executed))
@@ -123,7 +124,7 @@ def tests_until_kill(data: pd.DataFrame, names: Mapping[str, str]) -> Drawn:
             f"{drawing.label(names.get(key, key))} ({len(groups[key]):,})": groups[key].tolist()
             for key in colours
         }
-        drawing.violins(axes, rows, list(colours.values()))
+        drawing.violins(axes, rows, list(colours.values()), 4, 0.85 * min(1, 1.5 * len(rows) / tallest))
         axes.set_title(title)
         if len(kills):
             most = kills.number_of_tests_executed.max()

@@ -11,6 +11,7 @@ from murunner.engine.options import Engine
 from murunner.engine.snapshot import OUR_MARK
 from murunner.errors import UsageError
 from murunner.files import write_atomically
+from murunner.java.project import GRADLE_FILES, PLAIN_SOURCES
 from murunner.python.options import Gates
 
 FORMAT = 1
@@ -22,7 +23,6 @@ LISTING = "mutation-operators.md"
 COVERAGE = "tests-coverage.csv"
 JOBS = "jobs.txt"
 DATA = "data.csv"  # Of the whole study, and of each job.
-FAILURE = "failure.txt"
 IMPORTED = "imported"
 PAGE = "index.html"
 _PATHS = ("project", "python", "maven_home")
@@ -34,6 +34,7 @@ class Settings:
 
     format: int = FORMAT
     project: str = "."
+    language: str = "python"  # Kept, since a study can be analysed where its project is not.
     python: str | None = None
     maven_home: str | None = None
     maven_arguments: tuple[str, ...] = ()
@@ -66,6 +67,10 @@ class Study:
     @property
     def project(self) -> Path:
         return self.located(self.settings.project)
+
+    @property
+    def is_java(self) -> bool:
+        return self.settings.language == "java"
 
     @property
     def left_out(self) -> tuple[Path, ...]:
@@ -107,6 +112,11 @@ def open_study(folder: Path, usual_project: Path, **changes: Any) -> Study:
     study = Study(folder, replace(settings, **changes))
     if study.project.is_relative_to(folder):
         raise UsageError(f"{folder} holds the project. Give --out a folder of its own.")
+    if study.project.is_dir():  # A project in both languages is Java's, unless an interpreter is named.
+        has_java = any((study.project / name).exists() for name in ("pom.xml", PLAIN_SOURCES, *GRADLE_FILES))
+        study.settings = replace(
+            study.settings, language="java" if has_java and not study.settings.python else "python"
+        )
     return study
 
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from murunner.engine.mutant_files import suggestion
 from murunner.engine.protocol import Progress
 from murunner.engine.scratch import Scratch
 from murunner.engine.snapshot import Snapshot
 from murunner.errors import UsageError
-from murunner.java.mutant_files import suggestion
 from murunner.java.operators import select
 from murunner.java.options import JavaOptions
 from murunner.java.project import Project, open_project

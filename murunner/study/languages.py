@@ -3,16 +3,11 @@
 from functools import cache
 from pathlib import Path
 
-from murunner.java.project import GRADLE_FILES, PLAIN_SOURCES
+from murunner.errors import UsageError
+from murunner.files import digest
 from murunner.python.operators import select
 from murunner.study.folder import Settings, Study
 from murunner.study.language import Language
-
-
-def is_java(study: Study) -> bool:
-    """A project in both languages is Java's, unless an interpreter is named."""
-    marks = ("pom.xml", PLAIN_SOURCES, *GRADLE_FILES)
-    return not study.settings.python and any((study.project / name).exists() for name in marks)
 
 
 def language_of(study: Study) -> Language:
@@ -22,7 +17,7 @@ def language_of(study: Study) -> Language:
 @cache  # A command reads the project once.
 def _language(folder: Path, settings: Settings) -> Language:
     study = Study(folder, settings)
-    if is_java(study):
+    if study.is_java:
         from murunner.study.java import Java
 
         return Java(study)
@@ -31,5 +26,20 @@ def _language(folder: Path, settings: Settings) -> Language:
     return Python(study)
 
 
-def quantum_operators() -> set[str]:
-    return {operator.id for operator in select(["quantum"])}
+def project_digest(study: Study) -> str:
+    return digest(repr(language_of(study).snapshot.files))
+
+
+def check(study: Study, project: bool, tools: bool) -> None:
+    """Refuses new settings that are wrong, before they are remembered."""
+    language = language_of(study)
+    if project and not language.snapshot.files:
+        raise UsageError(f"{study.project} holds no files. Name the project's folder with -project.")
+    if tools:
+        language.tools()
+    language.operators(language.operator_names)
+
+
+@cache
+def quantum_operators() -> frozenset[str]:
+    return frozenset(operator.id for operator in select(["quantum"]))

@@ -7,7 +7,7 @@ from murunner.python.operators.gates import equivalent_pairs
 from murunner.study import folder
 from murunner.study.folder import Study
 from murunner.study.language import Described
-from murunner.study.languages import is_java, language_of
+from murunner.study.languages import language_of
 from murunner.study.records import GateRow, OperatorRow, as_csv
 
 
@@ -27,7 +27,7 @@ def describe(study: Study) -> str:
     operators = language.operators(language.operator_names)
     rows = (OperatorRow(operator.name, operator.id, operator.type) for operator in operators)
     study.write(folder.OPERATORS, as_csv(OperatorRow, rows))
-    if not is_java(study):
+    if not study.is_java:
         pairs = (GateRow(*pair) for pair in equivalent_pairs(study.settings.gates))
         study.write(folder.GATES, as_csv(GateRow, pairs))
     listing = "\n".join(["# Mutation operators\n", *map(_entry, operators)])

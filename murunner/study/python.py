@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
-from difflib import get_close_matches
 from functools import cached_property
 from glob import escape
 from pathlib import Path
 
+from murunner.engine.mutant_files import suggestion
 from murunner.engine.options import Engine
 from murunner.engine.protocol import Progress
 from murunner.engine.secrets import redactor
@@ -15,10 +15,11 @@ from murunner.engine.snapshot import Snapshot
 from murunner.errors import MurunnerError, UsageError
 from murunner.python.baseline import load_baseline
 from murunner.python.grounds import Grounds
+from murunner.python.interpreter import find_interpreter
 from murunner.python.operators import select
 from murunner.python.operators.table import QUANTUM
 from murunner.python.options import PythonOptions
-from murunner.python.project import Project, open_project
+from murunner.python.project import Layout, Project, snapshot_of
 from murunner.study import coverage_py
 from murunner.study.folder import Study
 from murunner.study.language import Described, Measured
@@ -33,16 +34,21 @@ class Python:
         self.operator_names = settings.operators or ("classic", "quantum")
 
     @cached_property
+    def _layout(self) -> Layout:
+        return Layout(snapshot_of(self._options.project, self._study.left_out))
+
+    @cached_property
     def _project(self) -> Project:
-        return open_project(self._options, self._study.left_out)
+        """Apart from the layout, since a cluster's interpreter may not exist here."""
+        return Project(self.snapshot, find_interpreter(self.snapshot.root, self._options.interpreter))
 
     @property
     def snapshot(self) -> Snapshot:
-        return self._project.snapshot
+        return self._layout.snapshot
 
     @cached_property
     def names(self) -> Mapping[str, str]:
-        project = self._project
+        project = self._layout
         tests = {path: path.removesuffix(".py").replace("/", ".") for path in project.test_files}
         return project.modules | tests
 
@@ -61,11 +67,10 @@ class Python:
     def _path(self, subject: SubjectRow) -> str:
         name, paths = (
             subject.algorithm_full_name,
-            {name: path for path, name in self._project.modules.items()},
+            {name: path for path, name in self._layout.modules.items()},
         )
         if name not in paths:
-            hint = "".join(f" Did you mean {near}?" for near in get_close_matches(name, paths, n=1))
-            raise UsageError(f"The project has no module {name}.{hint or ' Check subjects.csv.'}")
+            raise UsageError(f"The project has no module {name}{suggestion(name, list(paths)) or '.'}")
         return paths[name]
 
     def target(self, subject: SubjectRow) -> str:

@@ -98,5 +98,5 @@ def as_csv(kind: type, rows: Iterable[Any]) -> bytes:
 
 def cell(value: object) -> object:
     if isinstance(value, float):
-        return f"{value:.6f}"
+        return f"{value:.9f}".rstrip("0").rstrip(".")
     return "NA" if value is None else int(value) if isinstance(value, bool) else value

@@ -12,9 +12,10 @@ from murunner.errors import MurunnerError
 from murunner.model import Cause, Mutant, Results, Status, Verdict
 from murunner.reports.table import closing_line
 from murunner.request import Request
-from murunner.study.folder import DATA, FAILURE, Study
-from murunner.study.languages import language_of
-from murunner.study.records import Fate, MutantRow, SubjectRow, as_csv
+from murunner.study.folder import Study
+from murunner.study.languages import language_of, project_digest
+from murunner.study.records import Fate, MutantRow, SubjectRow
+from murunner.study.results import Job
 from murunner.study.stepping import Failures, Watch, for_each, locked
 from murunner.study.tracebacks import traceback_cell
 
@@ -34,18 +35,18 @@ def run_jobs(
     study.save()
 
     def run_subject(subject: SubjectRow, progress: Progress) -> None:
-        folders = {operator: study.results(subject.algorithm_name, operator) for operator in operators}
+        jobs = [Job(study, subject, operator) for operator in operators]
         out = store_folder(study, subject, operators)
         with locked(out, progress):
             try:
                 results = _judge(study, subject, operators, out, work, progress)
-            except MurunnerError as error:
-                for folder in folders.values():  # Earlier rows stay on disk, but `collect` leaves them out.
-                    study.write(folder / FAILURE, f"{error}\n".encode(errors="replace"))
+            except Exception as error:
+                for job in jobs:
+                    job.fail(str(error))
                 raise
-            for operator, folder in folders.items():
-                study.write(folder / DATA, as_csv(MutantRow, job_rows(subject, results, operator)))
-                (folder / FAILURE).unlink(missing_ok=True)
+            project = project_digest(study)
+            for job in jobs:
+                job.finish(job_rows(subject, results, job.operator), project)
             if unjudged := [(m, v) for m, v in results.judged() if v.status is Status.ERROR]:
                 raise MurunnerError(
                     f"{len(unjudged)} of its mutants could not be judged and are left out, such as "

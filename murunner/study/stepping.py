@@ -1,5 +1,6 @@
 """Doing one thing for each subject, and going on past those that fail."""
 
+import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -23,8 +24,14 @@ def for_each(
         with watch(f"{doing} {subject.algorithm_name} ({number} of {len(subjects)})") as progress:
             try:
                 action(subject, progress)
+            except OSError:
+                raise  # A full disk, which the next subject would meet too.
             except MurunnerError as error:
                 failures[subject.algorithm_name] = error
+            except Exception:
+                fault = f"This is a fault in murunner. Please report it.\n{traceback.format_exc()}"
+                failures[subject.algorithm_name] = MurunnerError(fault)
+            if subject.algorithm_name in failures:
                 progress.note(f"{subject.algorithm_name} failed. The cause follows at the end.")
     return failures
 

@@ -4,12 +4,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
+from murunner.engine.mutant_files import suggestion
 from murunner.errors import UsageError
 from murunner.files import digest
+from murunner.java.baseline import some_of
 from murunner.saved import read_rows
 from murunner.study.folder import SUBJECTS, Study
 from murunner.study.languages import language_of
@@ -33,10 +34,7 @@ def find(study: Study) -> tuple[list[SubjectRow], list[str]]:
     content = as_csv(SubjectRow, rows)
     study.settings = replace(study.settings, subjects_digest=digest(content))
     study.write(SUBJECTS, content)
-    more = f" and {len(untested) - 5} more" * (len(untested) > 5)
-    return rows, [f"Left out, with no test file of their own: {', '.join(untested[:5])}{more}"] * bool(
-        untested
-    )
+    return rows, [f"Left out, with no test file of their own: {some_of(untested)}"] * bool(untested)
 
 
 def pair(
@@ -135,8 +133,7 @@ def chosen_subjects(study: Study, names: Sequence[str] = ()) -> list[SubjectRow]
         raise UsageError(f"{study.folder / SUBJECTS} lists no subject. Add some, or delete it to find them.")
     known = {name: row for row in rows for name in (row.algorithm_full_name, row.algorithm_name)}
     for name in (name for name in names if name not in known):
-        near = get_close_matches(name, known, n=1)
         raise UsageError(
-            f"The study has no subject {name}. {f'Did you mean {near[0]}?' if near else f'See {SUBJECTS}.'}"
+            f"The study has no subject {name}{suggestion(name, list(known)) or f'. See {SUBJECTS}.'}"
         )
     return list(dict.fromkeys(known[name] for name in names)) or rows

@@ -104,7 +104,8 @@ def as_text(table: Table) -> str:
     widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
     pads = [str.ljust if column.is_text else str.rjust for column in table.columns]
     lines = (
-        "  ".join(pad(*each) for pad, *each in zip(pads, row, widths, strict=True)).rstrip() for row in rows
+        "  ".join(pad(text, width) for pad, text, width in zip(pads, row, widths, strict=True)).rstrip()
+        for row in rows
     )
     return "\n".join(lines) if any(section.rows for section in table.sections) else table.caption
 

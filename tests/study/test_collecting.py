@@ -20,7 +20,8 @@ def test_the_reports_of_mutpy_become_rows(study, folder):
     assert text.splitlines()[0] == HEADER
     assert len(text.splitlines()) == 1 + 9 + 2 + 1
     timeout, killed, empty = rows[-3:]
-    assert list(killed.values()) == [
+    values = [f"{float(cell):.6f}" if "time" in name else cell for name, cell in killed.items()]
+    assert values == [
         *("calc", "test_calc", "3", "0.000200", "0.001510", "0.004818", "1.011412"),
         f"{1.02272344 - 0.00151014 - 0.00481844 - 1.01141238:.6f}",
         *("1.022723", "1.024671", "2", "14", "ASR", "killed", "test_countdown (test_calc.CalcTest)"),

@@ -36,7 +36,7 @@ def in_german(row):
         saved(lambda row: ["7", *reversed(row), ""]),
         CLEAN.replace("time_to_mutate_module", "Time To Mutate Module").replace("killed", "KILLED"),
         CLEAN.replace(",NA", ",").replace(",1200,", ",1.2e+03,"),
-        CLEAN.replace("1234.500000", '"1,234.5"'),
+        CLEAN.replace("1234.5", '"1,234.5"'),
         "\n".join(CLEAN.splitlines()[index] for index in (0, 1, 0, 2, 3)),
     ],
 )
@@ -50,7 +50,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, text):
     [
         (CLEAN.replace("killed", "dead"), "line 2: status is 'dead', not one of killed, survived"),
         (CLEAN.replace("survived", ""), "line 3: mutant 2 has no status"),
-        (CLEAN.replace("1234.500000", '"1,234"'), "thousands or decimals"),
+        (CLEAN.replace("1234.5", '"1,234"'), "thousands or decimals"),
         (CLEAN.replace(",1200,", ",many,"), "line_number is 'many'"),
         (CLEAN.replace("killer,", ""), "has no column killer"),
         (CLEAN.replace("killer,", "killer,Killer,"), "two columns killer"),

@@ -5,6 +5,8 @@
 LIBRARY is the folder that holds Coverage.py, or empty. OUT gets the report on the file SOURCE.
 """
 
+from __future__ import annotations
+
 import json
 import os
 import runpy
@@ -15,7 +17,7 @@ import traceback
 UNSPOKEN = (tokenize.COMMENT, tokenize.NL, tokenize.INDENT, tokenize.DEDENT, tokenize.ENCODING)
 
 
-def last_lines(path):
+def last_lines(path: str) -> dict[int, int]:
     """Of each statement, by its first line."""
     ends, first = {}, 0
     with open(path, "rb") as stream:
@@ -27,7 +29,7 @@ def last_lines(path):
     return ends
 
 
-def main():
+def main() -> None:
     library, source, out = sys.argv[1:4]
     del sys.argv[:4]
     sys.path[0] = library or sys.path[0]
@@ -42,7 +44,7 @@ def main():
     )
     meter.set_option("run:disable_warnings", ["no-data-collected", "no-ctracer"])
 
-    def report_and_leave(code):
+    def report_and_leave(code: int) -> None:
         try:
             if os.getpid() == owner:
                 meter.stop()
@@ -54,7 +56,7 @@ def main():
         finally:
             leave(code)
 
-    os._exit = report_and_leave  # The worker always ends by this call.
+    os._exit = report_and_leave  # type: ignore[assignment]  # The worker always ends by this call.
     meter.start()
     runpy.run_path(sys.argv[0], run_name="__main__")
 

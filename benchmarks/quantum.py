@@ -1,0 +1,168 @@
+"""Whole studies of quantum programs. Each recipe sets up its own Qiskit, and works in the folder DIR.
+
+python -m benchmarks.quantum fixture DIR       # fixtures/quantum, before and after stronger tests
+python -m benchmarks.quantum aqua DIR          # three subjects of the QMutPy study, beside its kills
+python -m benchmarks.quantum algorithms DIR    # one module of qiskit-algorithms
+python -m benchmarks.quantum speed DIR         # Aqua's quantum mutants, beside a new interpreter for each
+"""
+
+import os
+import random
+import shutil
+import subprocess
+import sys
+import tarfile
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+from queue import SimpleQueue
+
+from benchmarks import aqua
+from benchmarks.measure import MURUNNER, measure
+from benchmarks.subjects import HOME
+from murunner.cli.terminal import LogProgress
+from murunner.engine.options import Engine, Generated, RunOptions
+from murunner.engine.pool import default_jobs
+from murunner.engine.run import run
+from murunner.engine.store import load_results
+from murunner.model import Mutant, Results, Status
+from murunner.python.options import Gates, PythonOptions
+from murunner.request import Request
+from tests.qiskits import PINS, qiskit_python
+
+FIXTURE = Path(__file__).parents[1] / "fixtures" / "quantum"
+ALGORITHMS = "qiskit_algorithms-0.4.0"
+# Quantum mutants killed, from Fortunato, Campos and Abreu (2022).
+PUBLISHED = {"bernstein_vazirani": 74, "deutsch_jozsa": 66, "simon": 32}
+PEER_SAMPLE = 6  # Of each subject.
+
+
+def study(step: str, out: Path, *words: object) -> None:
+    subprocess.run([MURUNNER, "study", step, "--out", out, *map(str, words)], check=True)
+
+
+def fixture(out: Path) -> None:
+    study("all", out, "-project", FIXTURE, "--python", qiskit_python())
+    study("compare", out, FIXTURE / "stronger-tests.patch")
+
+
+def algorithms(out: Path) -> None:
+    home = HOME / "qiskit-algorithms"
+    python = home / "env" / "bin" / "python"
+    if not (home / ALGORITHMS).exists():
+        aqua.run("uv", "venv", "-q", "--clear", "--python", sys.executable, home / "env")
+        aqua.run("uv", "pip", "install", "-q", "--compile-bytecode", "--python", python, *PINS, "ddt", "pip")
+        download = ("download", "-q", "--no-deps", "--no-binary=qiskit-algorithms", "-d", home)
+        aqua.run(python, "-m", "pip", *download, ALGORITHMS.replace("-", "=="))
+        with tarfile.open(home / f"{ALGORITHMS}.tar.gz") as archive:
+            archive.extractall(home, filter="data")
+    study("all", out, "-project", home / ALGORITHMS, "--python", python, "--target", "grover")
+
+
+def _aqua_subjects(out: Path, *words: str) -> None:
+    choice = ("--target", "algorithms", "--exclude", "*utils*", "--gates", "study")
+    study("subjects", out, "-project", aqua.fetch(), "--python", aqua.PYTHON, *choice, *words)
+
+
+def _quantum(results: Results) -> list[Mutant]:
+    return [mutant for mutant in results.mutants if mutant.operator.startswith("Q")]
+
+
+def aqua_study(out: Path) -> None:
+    _aqua_subjects(out)
+    study("all", out, "--subject", ",".join(PUBLISHED))
+    for name, published in PUBLISHED.items():
+        results = load_results(out / "results" / name)
+        mutants = _quantum(results)
+        killed = [mutant for mutant in mutants if results.verdicts[mutant.id].status is Status.KILLED]
+        print(f"{name}: {len(killed)} of {len(mutants)} killed; published: {published}")
+        print(f"  {dict(sorted(Counter(mutant.operator for mutant in killed).items()))}")
+        doubted = _doubted(results, len(killed) - published)
+        cold = _cold(name, doubted, out / "cold" / name)
+        differing = [
+            m.id for m in doubted if not cold.verdicts[m.id].status.agrees_with(results.verdicts[m.id].status)
+        ]
+        print(f"  The cold engine agrees on {len(doubted) - len(differing)} of {len(doubted)}.", *differing)
+
+
+def _doubted(results: Results, surplus: int) -> list[Mutant]:
+    """QMutPy's QMI makes other mutants than ours. Any further difference lies on the side that has more."""
+    mutants = _quantum(results)
+    return [
+        m
+        for m in mutants
+        if m.operator == "QMI" or (surplus and results.verdicts[m.id].status.detected == (surplus > 0))
+    ]
+
+
+def _cold(name: str, mutants: list[Mutant], out: Path) -> Results:
+    options, progress = RunOptions(engine=Engine.COLD, fail_fast=True), LogProgress()
+    python = PythonOptions(aqua.PROJECT, aqua.PYTHON, (f"test.aqua.test_{name}",), Gates.STUDY)
+    out.mkdir(parents=True, exist_ok=True)
+    wanted = Generated(("quantum",), (f"qiskit.aqua.algorithms.education.{name}",))
+    with closing(Request(python, wanted, options).open(progress)) as subject:
+        return run(
+            subject, [mutant for mutant in subject.mutants() if mutant in mutants], out, options, progress
+        )
+
+
+def speed(out: Path) -> None:
+    shutil.rmtree(out / "speed", ignore_errors=True)
+    os.environ["MURUNNER_CACHE"] = str(out / "speed" / "cache")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    folder, jobs = out / "speed" / "study", default_jobs()
+    _aqua_subjects(folder, "--operators", "quantum")
+    ours = measure([MURUNNER, "study", "run", f"--out={folder}", f"--subject={','.join(PUBLISHED)}"], out)
+    print(f"murunner, {jobs} jobs: {ours}")
+
+    copies: SimpleQueue[Path] = SimpleQueue()
+    for number in range(jobs):
+        copies.put(copy := Path(shutil.copytree(aqua.PROJECT, out / "speed" / f"copy{number}")))
+        _python(copy, "-m", "compileall", "-q", "qiskit", "test")
+    total = 0.0
+    for name in PUBLISHED:
+        results = load_results(folder / "results" / name)
+        sample = random.Random(0).sample(results.mutants, PEER_SAMPLE)
+        with ThreadPoolExecutor(jobs) as pool:
+            timed = list(pool.map(lambda mutant: _peer(mutant, results, name, copies), sample))  # noqa: B023
+        # A survivor costs far more than a kill, so each kind is scaled by its true number.
+        seconds = 0.0
+        for detected, count in Counter(
+            verdict.status.detected for verdict in results.verdicts.values()
+        ).items():
+            alike = [each for each, failed in timed if failed == detected] or [each for each, _ in timed]
+            seconds += count * sum(alike) / len(alike) / jobs
+        agreed = sum(
+            failed == results.verdicts[m.id].status.detected
+            for m, (_, failed) in zip(sample, timed, strict=True)
+        )
+        print(f"{name}: the peer takes {seconds:.0f} s, and agrees on {agreed} of {len(sample)}")
+        total += seconds
+    print(f"The peer, scaled up: {total:.0f} s. Ratio: {total / ours.seconds:.1f}")
+
+
+def _python(copy: Path, *words: str) -> int:
+    environment = {**os.environ, "PYTHONPATH": str(copy)}
+    return subprocess.run([aqua.PYTHON, *words], cwd=copy, env=environment, capture_output=True).returncode
+
+
+def _peer(mutant: Mutant, results: Results, name: str, copies: SimpleQueue[Path]) -> tuple[float, bool]:
+    """The seconds that a new interpreter takes up to the first failure, and whether there was one."""
+    copy = copies.get()
+    ((path, content),) = mutant.apply(results.sources).items()
+    (copy / path).write_bytes(content)
+    began = time.monotonic()
+    code = _python(copy, "-B", "-m", "unittest", "--failfast", f"test.aqua.test_{name}")
+    seconds = time.monotonic() - began
+    (copy / path).write_bytes(results.sources[path].content)
+    copies.put(copy)
+    return seconds, code != 0
+
+
+if __name__ == "__main__":
+    recipes = {"fixture": fixture, "aqua": aqua_study, "algorithms": algorithms, "speed": speed}
+    if len(sys.argv) != 3 or sys.argv[1] not in recipes:
+        sys.exit(__doc__)
+    recipes[sys.argv[1]](Path(sys.argv[2]).absolute())
