@@ -19,6 +19,13 @@ from tests.shards import split
 
 SIZES = ((1, 10), (100, 100), (1000, 100))  # Files, and mutants in each.
 SHARDS = 4
+# A small parent, since a child's peak starts from the size of the process that forked it.
+TIMED = """
+import os, subprocess, sys
+child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+_, code, used = os.wait4(child.pid, 0)
+print(code, used.ru_utime + used.ru_stime, used.ru_maxrss)
+"""
 
 
 def store(results: Results, folder: Path) -> None:
@@ -28,11 +35,8 @@ def store(results: Results, folder: Path) -> None:
 
 
 def cost(words: list[str], folder: Path) -> str:
-    # A small parent, since a child's peak starts from the size of the process that forked it.
-    timed = "import os, subprocess, sys; p = subprocess.Popen(sys.argv[1:], stdout=(n := subprocess.DEVNULL), stderr=n); "
-    timed += "_, code, used = os.wait4(p.pid, 0); print(code, used.ru_utime + used.ru_stime, used.ru_maxrss)"
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
-    command = [sys.executable, "-S", "-c", timed, MURUNNER, *words]
+    command = [sys.executable, "-S", "-c", TIMED, MURUNNER, *words]
     code, seconds, kilobytes = subprocess.check_output(command, cwd=folder, env=environment).split()
     if int(code):
         sys.exit(f"murunner {' '.join(words)} failed")

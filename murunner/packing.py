@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from murunner.engine.options import Generated, Supplied
@@ -22,12 +23,16 @@ def pack(
 ) -> tuple[Parcel, Language, Supplied | Generated]:
     """Paths in the options that come back are relative to the unpacked parcel."""
     leave_out = [*leave_out, *([mutants.folder] if isinstance(mutants, Supplied) else [])]
-    parcel, packed = (
-        _java(language, leave_out) if isinstance(language, JavaOptions) else _python(language, leave_out)
-    )
+    if isinstance(language, JavaOptions):
+        parcel, language = _java(language, leave_out)
+    else:
+        parcel, language = _python(language, leave_out)
+        if isinstance(mutants, Generated):
+            inside = partial(_inside, parcel.root)
+            mutants = replace(mutants, targets=inside(mutants.targets), excludes=inside(mutants.excludes))
     if isinstance(mutants, Supplied):
         mutants = Supplied(parcel.add_folder(mutants.folder, "mutants"))
-    return parcel, packed, mutants
+    return parcel, language, mutants
 
 
 def unpacked(language: Language, folder: Path) -> Language:
@@ -39,8 +44,12 @@ def unpacked(language: Language, folder: Path) -> Language:
             compiled_tests=language.compiled_tests and folder / language.compiled_tests,
             jars=tuple(folder / jars for jars in language.jars),
         )
-    named = language.interpreter if language.interpreter and language.interpreter.exists() else None
-    interpreter = Path(os.environ.get(WORKER_PYTHON) or named or sys.executable)
+    interpreter = Path(os.environ.get(WORKER_PYTHON) or language.interpreter or sys.executable).expanduser()
+    if not interpreter.exists():
+        raise UsageError(
+            f"It has no Python {interpreter}. Where the worker starts, set {WORKER_PYTHON} to an interpreter "
+            "that has the project's dependencies."
+        )
     return replace(language, project=folder / language.project, interpreter=interpreter)
 
 
@@ -96,5 +105,12 @@ def _python(python: PythonOptions, leave_out: Sequence[Path]) -> tuple[Parcel, L
     snapshot = snapshot_of(python.project, leave_out)
     parcel = Parcel(snapshot.root)
     parcel.add_project(snapshot)
-    tests = tuple(test.removeprefix(f"{snapshot.root}{os.sep}") for test in python.tests)
-    return parcel, replace(python, project=Path(parcel.project), tests=tests)
+    return parcel, replace(python, project=Path(parcel.project), tests=_inside(snapshot.root, python.tests))
+
+
+def _inside(root: Path, names: Sequence[str]) -> tuple[str, ...]:
+    """Paths of this machine mean nothing on another."""
+    from murunner.python.project import relative_to_project
+
+    parts = (name.partition("::") for name in names)
+    return tuple(relative_to_project(root, text) + separator + rest for text, separator, rest in parts)

@@ -58,8 +58,8 @@ class Host:
     def open(self, request: Portable) -> str:
         """Gives a digest of the mutants."""
         self._subject = request.open_at(self._folder, _Unwatched())
-        with self._turn:
-            self._mutants = self.subject.mutants()
+        self._turn.acquire()  # Until it is prepared: the baseline may start now.
+        self._mutants = self.subject.mutants()
         return digest(*(repr((mutant.id, mutant.edits)) for mutant in self._mutants))
 
     def catalogue(self) -> tuple[Sequence[Mutant], Mapping[str, Source], Run]:
@@ -67,8 +67,9 @@ class Host:
 
     def prepare(self, positions: Sequence[int]) -> Run:
         self.rest()
-        with self._turn:
-            self.subject.prepare([self._mutants[position] for position in positions])
+        self._turn.acquire()
+        self.subject.prepare([self._mutants[position] for position in positions])
+        self._turn.release(force=True)
         return self.subject.describe()
 
     def keys(self, positions: Sequence[int]) -> tuple[list[str], Mapping[str, Source], frozenset[str]]:

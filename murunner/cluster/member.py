@@ -123,11 +123,6 @@ class Member:
         if self._preparing:
             await asyncio.shield(self._preparing[1])
 
-    async def rest(self) -> None:
-        """Returns when it runs no test and holds no judge."""
-        await self._settled()
-        await self.call("rest")
-
     def dismiss(self) -> None:
         if not self._gone.done():
             self._gone.set_result(None)

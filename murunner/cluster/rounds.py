@@ -52,10 +52,14 @@ class Rounds:
             return
         apart, hosts = Docket(self._crowded, self._losses), defaultdict[str, asyncio.Lock](asyncio.Lock)
 
+        async def rest(member: Member) -> None:
+            await self.ready(member)
+            await member.call("rest")
+
         async def alone(member: Member) -> None:
             async with hosts[member.host]:
                 neighbours = [other for other in self.fleet.members.values() if other.host == member.host]
-                await asyncio.gather(*(other.rest() for other in neighbours), return_exceptions=True)
+                await asyncio.gather(*map(rest, neighbours), return_exceptions=True)
                 await self.ready(member)
                 await self._lane(apart, member, 0, True)
 

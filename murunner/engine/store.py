@@ -2,7 +2,7 @@
 
 import sqlite3
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
@@ -32,6 +32,7 @@ COMMIT;
 
 
 Row = TypeVar("Row")
+Pick = Callable[[list[str]], list[str]]  # Some of these ids.
 
 
 def _json(value: object) -> str:
@@ -102,20 +103,25 @@ class Store:
             return msgspec.msgpack.decode(zlib.decompress(row[0]), type=Judgement) if row else None
         return None
 
-    def results(self) -> Results | None:
-        """The latest run, as far as it got."""
+    def results(self, pick: Pick | None = None) -> Results | None:
+        """The latest run, as far as it got; with `pick`, only those mutants of it."""
         with self._db as db:
             db.execute("BEGIN")  # One snapshot, even while a run writes.
             run = db.execute("SELECT data FROM run").fetchone()
             if run is None:
                 return None
+            where, ids = "", []
+            if pick:
+                every = [id_ for (id_,) in db.execute("SELECT id FROM mutants ORDER BY position")]
+                where, ids = "WHERE id IN (SELECT value FROM json_each(?))", [_json(pick(every))]
             sources = db.execute("SELECT path, content, encoding FROM sources ORDER BY path")
-            mutants = db.execute("SELECT data FROM mutants ORDER BY position")
+            mutants = db.execute(f"SELECT data FROM mutants {where} ORDER BY position", ids)
+            verdicts = db.execute(f"SELECT id, data FROM verdicts {where}", ids)
             return Results(
                 _decoded(run[0], Run),
                 {path: Source(content, encoding) for path, content, encoding in sources},
                 tuple(_decoded(data, Mutant) for (data,) in mutants),
-                {id_: _decoded(data, Verdict) for id_, data in db.execute("SELECT * FROM verdicts")},
+                {id_: _decoded(data, Verdict) for id_, data in verdicts},
             )
 
 
@@ -151,10 +157,10 @@ def open_store(folder: Path) -> Iterator[Store]:
             connection.close()
 
 
-def load_results(folder: Path) -> Results:
+def load_results(folder: Path, pick: Pick | None = None) -> Results:
     if (folder / FILE_NAME).is_file():
         with open_store(folder) as store:
-            if results := store.results():
+            if results := store.results(pick):
                 return results
     raise UsageError(
         f"There are no results in {folder}. Judge some mutants first, or name the folder with --out."

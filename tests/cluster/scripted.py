@@ -15,6 +15,7 @@ from murunner.model import Edit, Mutant, Place, Run, Source, Status, Verdict, pa
 class Script:
     operators: tuple[str, ...]
     diary: Path  # Stands for the test's eyes on every machine.
+    ready: int = 0  # Judging waits until so many workers have a batch.
     setting: str = ""  # Only the workers of this machine are set up differently.
     red: str = ""  # The tests fail on this machine.
 
@@ -35,7 +36,6 @@ class Scripted:
             diary.write(" ".join([*words, self._machine, str(self.root)]) + "\n")
 
     def mutants(self):
-        self._write("opened")
         edits = (Edit("code", 0, 1, b"x"),)
         return [Mutant(f"{op}-{n}", op, edits, Place("A", 1)) for n, op in enumerate(self._script.operators)]
 
@@ -64,6 +64,8 @@ class Scripted:
 
     def judge(self):
         self._write("warming")
+        while self._script.diary.read_text().count("warming ") < self._script.ready:
+            time.sleep(0.02)
         return Judge(self)
 
     reference = judge

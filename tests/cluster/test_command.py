@@ -12,10 +12,11 @@ import pytest
 import trustme
 
 import murunner
+from murunner.java.jdk import find_jdk
 from tests.end_to_end.catalogue import FIXTURES
-from tests.end_to_end.harness import wait_until
+from tests.end_to_end.harness import Project, wait_until
 
-ANNOUNCED = r"-\d+ (killed|live) in"
+ANNOUNCED = r" (killed|live) in "
 
 
 @pytest.fixture
@@ -72,6 +73,33 @@ def test_a_cluster_that_loses_a_worker_gives_the_verdicts_of_a_local_run(start_c
     assert outline(remote.results) == outline(project.run().results)
 
 
+def test_a_python_project_gets_the_verdicts_of_a_local_run_in_the_workers_own_python(start_cluster, tmp_path):
+    project = Project(tmp_path / "shop", ["--operators=all", "--target", str(tmp_path / "shop/src/shop")])
+    project.write("pyproject.toml", '[project]\nname = "shop"\nversion = "1"\n')
+    functions = (f"def price{n}(net):\n    return net + {n} if net > 2 else net * 2\n" for n in range(6))
+    project.write("src/shop/__init__.py", "\n".join(functions))
+    tests = (
+        f"def test_{n}():\n    time.sleep(0.1)\n    assert shop.price{n}(5) == {5 + n}\n" for n in range(5)
+    )
+    project.write("tests/test_shop.py", "\n".join(["import time, shop", *tests]))
+    cluster = start_cluster()
+    doomed, survivor = cluster.workers("doomed", "survivor", threads=2, MURUNNER_PYTHON=sys.executable)
+    cluster.workers("unfit")
+
+    options = ("--scheduler", cluster.address, "--python", project.root / ".venv/bin/python", "--verbose")
+    with project.start("mutate", *options) as running:
+        running.wait_for(ANNOUNCED)
+        doomed.process.kill()
+        remote = running.finish()
+    assert "Lost the worker" in remote.output and remote.output.count("set MURUNNER_PYTHON") == 1
+    for worker in (doomed, survivor):
+        worker.assert_is_left_clean()
+    assert project.run("mutate", *options).reused == len(remote.results.mutants)
+
+    local = project.run("mutate", "--no-cache", "--python", sys.executable).results
+    assert outline(remote.results) == outline(local) and len(local.score.counts) >= 3
+
+
 def test_an_unreachable_scheduler_gets_one_message(project):
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
@@ -101,6 +129,7 @@ def test_a_cluster_with_no_fit_worker_gets_one_message_over_tls(start_cluster, p
     for name, environment, words in (
         ("old", {"PYTHONPATH": other.parent}, ["murunner 0.0.1", murunner.__version__]),
         ("bare", {"JAVA_HOME": "", "PATH": Path(sys.executable).parent}, ["Java was not found"]),
+        ("java", {"JAVA_HOME": find_jdk().home, "PATH": other}, ["Maven was not found"]),
     ):
         (worker,) = cluster.workers(name, **environment)
         project.run().assert_one_message(2, "The worker tls://127.0.0.1", *words)

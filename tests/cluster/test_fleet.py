@@ -16,7 +16,6 @@ from murunner.errors import BaselineError, MurunnerError
 from murunner.model import Status
 from tests.cluster.scripted import Script
 from tests.clusters import Cluster
-from tests.end_to_end.harness import wait_until
 
 pytestmark = pytest.mark.xdist_group("fleet")
 IMPORTABLE = {"PYTHONPATH": str(Path(__file__).parents[2])}
@@ -49,8 +48,7 @@ class Watcher:
         lines = [line.split() for line in path.read_text().splitlines()] if path.exists() else []
         return [line[1:] for line in lines if line[0] == word]
 
-    def run(self, cluster, operators, ready=0, verify=0, **script):
-        """`ready`: judging waits until so many workers have opened the project."""
+    def run(self, cluster, operators, verify=0, **script):
         project = self.folder / "project"
         project.mkdir(exist_ok=True)
         (project / "code").write_text("code")
@@ -59,9 +57,7 @@ class Watcher:
         (self.folder / "diary").unlink(missing_ok=True)
         request = Script(tuple(operators), self.folder / "diary", **script)
         with closing(ClusterSubject(parcel, request, options, self)) as subject:
-            chosen = choose(subject, options)
-            wait_until(lambda: len(self.diary("opened")) >= ready, "all had opened it", 60)
-            return run(subject, chosen, self.folder, options, self)
+            return run(subject, choose(subject, options), self.folder, options, self)
 
 
 @pytest.fixture(scope="module")
