@@ -185,7 +185,7 @@ def _compare(study: Study, arguments: takes.CompareArguments) -> Failures:
     subjects = chosen_subjects(study, places.split_at_commas(arguments.subject))
     patch = places.absolute(arguments.patch)
     page, tables, failures = compare(study, patch, subjects, operators, _work(arguments), _watch(arguments))
-    for table in tables:
+    for table in tables if tables[0].sections[0].rows else ():
         _show(table)
     terminal.remark(f"\nComparison: {places.shown(page)}")
     return failures

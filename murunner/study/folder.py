@@ -112,7 +112,7 @@ def open_study(folder: Path, usual_project: Path, **changes: Any) -> Study:
     study = Study(folder, replace(settings, **changes))
     if study.project.is_relative_to(folder):
         raise UsageError(f"{folder} holds the project. Give --out a folder of its own.")
-    if study.project.is_dir():  # A project in both languages is Java's, unless an interpreter is named.
+    if changes.keys() & _PATHS:  # A project in both languages is Java's, unless an interpreter is named.
         has_java = any((study.project / name).exists() for name in ("pom.xml", PLAIN_SOURCES, *GRADLE_FILES))
         study.settings = replace(
             study.settings, language="java" if has_java and not study.settings.python else "python"

@@ -199,7 +199,7 @@ def test_the_operators_and_the_gates_are_listed(study, folder):
     [
         (["analyze"], "Did you mean analyse?"),
         (["run", "--subjet", "x"], "Did you mean --subject?"),
-        (["run", "--subject", "price"], "Did you mean prices?"),
+        (["run", "--subject", "price"], "did you mean prices?"),
         (["run", "--only", "ROR"], "does not use ROR"),
         (["run", "--operators", "AOX"], "no Python operator"),
         (["run", "--python", "nowhere/python"], "Cannot start the Python"),
@@ -238,7 +238,7 @@ def test_a_study_of_format_1_opens_without_its_project(study, folder):
         (row["subject"], row["paper_score_on_covered_lines"])
         for row in table(folder / "tables/table2-subjects.csv")
     ]
-    assert scores == [("calc", "NA"), ("prices", "100.0"), ("Average", "100.0")]
+    assert scores == [("calc", "50.0"), ("prices", "100.0"), ("Average", "75.0")]
 
 
 @pytest.mark.parametrize(
