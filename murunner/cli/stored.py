@@ -8,7 +8,7 @@ from murunner.cli.folders import OwnedFolder
 from murunner.cli.spelling import did_you_mean
 from murunner.engine.store import load_results
 from murunner.errors import Exit, UsageError
-from murunner.model import Mutant, Results
+from murunner.model import Results
 from murunner.reports import details, formats, table
 from murunner.reports.changes import Changes
 
@@ -16,8 +16,13 @@ TESTS_SHOWN = 20
 
 
 def show(arguments: ShowArguments) -> None:
-    results = load_results(places.out_folder(arguments))
-    mutant = _find(results, arguments.id)
+    results = load_results(places.out_folder(arguments), lambda ids: _matching(ids, arguments.id))
+    mutant, *others = results.mutants
+    if others:
+        raise UsageError(
+            f"{len(results.mutants)} mutants match {arguments.id}. Name one, such as:\n"
+            + table.listing(results.mutants[:10])
+        )
     terminal.say(details.heading(mutant) + "\n")
     terminal.say_diff("".join(change.readable_diff for change in Changes(results.sources).of(mutant)))
     if verdict := results.verdicts.get(mutant.id):
@@ -59,17 +64,11 @@ def _pit_mutator(operator: str) -> str:
     return pit_mutator(operator)
 
 
-def _find(results: Results, wanted: str) -> Mutant:
-    found = [mutant for mutant in results.mutants if mutant.id == wanted] or [
-        mutant for mutant in results.mutants if wanted.casefold() in mutant.id.casefold()
-    ]
+def _matching(ids: list[str], wanted: str) -> list[str]:
+    found = [wanted] if wanted in ids else [id_ for id_ in ids if wanted.casefold() in id_.casefold()]
     if not found:
-        hint = did_you_mean(wanted, (mutant.id for mutant in results.mutants))
+        hint = did_you_mean(wanted, ids)
         raise UsageError(
             f"The latest run has no mutant {wanted}.{hint or ' Their names are in mutants-result.txt.'}"
         )
-    if len(found) > 1:
-        raise UsageError(
-            f"{len(found)} mutants match {wanted}. Name one, such as:\n{table.listing(found[:10])}"
-        )
-    return found[0]
+    return found

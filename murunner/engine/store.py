@@ -110,13 +110,15 @@ class Store:
             run = db.execute("SELECT data FROM run").fetchone()
             if run is None:
                 return None
-            where, ids = "", []
+            where, picked = "", []
             if pick:
-                every = [id_ for (id_,) in db.execute("SELECT id FROM mutants ORDER BY position")]
-                where, ids = "WHERE id IN (SELECT value FROM json_each(?))", [_json(pick(every))]
+                positions = dict(db.execute("SELECT id, position FROM mutants ORDER BY position"))
+                where = "WHERE position IN (SELECT value FROM json_each(?))"
+                picked = [_json([positions[id_] for id_ in pick(list(positions))])]
             sources = db.execute("SELECT path, content, encoding FROM sources ORDER BY path")
-            mutants = db.execute(f"SELECT data FROM mutants {where} ORDER BY position", ids)
-            verdicts = db.execute(f"SELECT id, data FROM verdicts {where}", ids)
+            mutants = db.execute(f"SELECT data FROM mutants {where} ORDER BY position", picked)
+            theirs = where and f"WHERE id IN (SELECT id FROM mutants {where})"
+            verdicts = db.execute(f"SELECT id, data FROM verdicts {theirs}", picked)
             return Results(
                 _decoded(run[0], Run),
                 {path: Source(content, encoding) for path, content, encoding in sources},

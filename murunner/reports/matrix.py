@@ -2,6 +2,7 @@
 
 import heapq
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from murunner.model import Results, Status, Verdict
@@ -27,16 +28,20 @@ def all_tests(results: Results) -> list[str]:
 
 def pairs(results: Results) -> bytes:
     """One row for each mutant and test that reaches it: a full grid would grow with their product."""
-    rows = [("mutant", "status", "test", "kills")]
+    return spreadsheet(_pairs(results))
+
+
+def _pairs(results: Results) -> Iterator[tuple[str, str, str, str]]:
+    yield "mutant", "status", "test", "kills"
     for mutant, verdict in results.judged():
         killers = set(verdict.killers)
         # After a timeout or an exit, nobody knows what the other tests would have said.
         other = "unknown" if verdict.status.detected and _cut_short(verdict) else "false"
         tests = dict.fromkeys([*verdict.killers, *results.covering_tests(verdict)])
-        rows += [(mutant.id, verdict.status, test, "true" if test in killers else other) for test in tests]
+        for test in tests:
+            yield mutant.id, verdict.status, test, "true" if test in killers else other
         if not tests:
-            rows.append((mutant.id, verdict.status, "", ""))
-    return spreadsheet(rows)
+            yield mutant.id, verdict.status, "", ""
 
 
 def _cut_short(verdict: Verdict) -> bool:

@@ -1,7 +1,9 @@
 """PIT's mutations.csv and mutations.xml, for `observer` and for whatever else reads PIT."""
 
+import io
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 
 from lxml import etree
 
@@ -33,15 +35,15 @@ def as_csv(results: Results, mutator: Callable[[str], str]) -> bytes:
 
 
 def as_xml(results: Results, mutator: Callable[[str], str]) -> bytes:
-    root = etree.Element("mutations", partial="true")
-    root.text = "\n"
+    # One element at a time: a tree of them all takes several times the memory of the file.
+    file = io.BytesIO()
+    file.write(b"<?xml version='1.0' encoding='UTF-8'?>\n<mutations partial=\"true\">\n")
     seen: Counter[tuple[str, ...]] = Counter()
     for mutant, verdict in _scored(results):
         place = mutant.place
         covering = int.from_bytes(verdict.covering, "little").bit_count()
         stopped_early = verdict.status.detected and not results.run.matrix
-        element = etree.SubElement(
-            root,
+        element = etree.Element(
             "mutation",
             detected=str(verdict.status.detected).lower(),
             status=STATUSES[verdict.status],
@@ -67,7 +69,9 @@ def as_xml(results: Results, mutator: Callable[[str], str]) -> bytes:
         else:
             _add(element, "killingTest", _tests(verdict.killers[:1]))
         _add(element, "description", mutant.description)
-    return etree.tostring(root, encoding="UTF-8", xml_declaration=True) + b"\n"
+        file.write(etree.tostring(element, encoding="UTF-8", xml_declaration=False))
+    file.write(b"</mutations>\n")
+    return file.getvalue()
 
 
 def _add(parent: etree._Element, tag: str, text: str) -> None:
@@ -83,6 +87,11 @@ def _file_name(mutant: Mutant) -> str:
 
 
 def _tests(names: Iterable[str]) -> str:
+    return "|".join(map(_test, names))
+
+
+@cache
+def _test(name: str) -> str:
     """`p.FooTest#adds` as `p.FooTest.adds(p.FooTest)`."""
-    parts = (name.partition("#") for name in names)
-    return "|".join(f"{class_}.{method}({class_})" if method else class_ for class_, _, method in parts)
+    class_, _, method = name.partition("#")
+    return f"{class_}.{method}({class_})" if method else class_

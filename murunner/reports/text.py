@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from murunner.model import Mutant
 
@@ -14,6 +15,8 @@ _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 def printable(text: str) -> str:
     """With control characters spelled out, as in `\\x1b`. Tabs and line breaks stay."""
+    if text.isprintable():
+        return text
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
@@ -32,16 +35,18 @@ def position(mutant: Mutant) -> str:
 
 def spreadsheet(rows: Iterable[Sequence[object]], quote_all: bool = False) -> bytes:
     """CSV in which an apostrophe keeps a cell from being read as a formula."""
-    buffer = io.StringIO()
+    buffer = io.TextIOWrapper(file := io.BytesIO(), "utf-8", newline="")
     writer = csv.writer(
         buffer, lineterminator="\n", quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL
     )
     writer.writerows(map(_cell, row) for row in rows)
-    return buffer.getvalue().encode()
+    buffer.flush()
+    return file.getvalue()
 
 
+@lru_cache(maxsize=1 << 12, typed=True)  # Cells repeat from row to row.
 def _cell(value: object) -> object:
     if not isinstance(value, str):
         return value
-    text = value if value.isprintable() else printable(value)
+    text = printable(value)
     return f"'{text}" if _FORMULA.match(value) else text
