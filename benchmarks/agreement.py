@@ -5,6 +5,7 @@ python -m benchmarks.agreement FOLDER SUBJECT GENERATED VARIED COLD
 GENERATED random default mutants are judged by `mutate`. They are exported, joined by VARIED others
 (class-level ones, constants, signatures, code that does not compile) and judged by `run`, and then again
 with all tests and no selection. COLD of them, the likeliest to be wrong, are judged by clean builds.
+With VARIED 0 only `mutate` is checked. It counts no failures, so all tests run only up to the first.
 """
 
 import random
@@ -22,10 +23,11 @@ from murunner.engine.store import load_results
 from murunner.model import Results, Verdict
 
 WITH_ALL_TESTS = """
+from unittest.mock import patch
 from murunner.cli.main import main
-from murunner.java.warm.judge import Court
-Court.reading_files = lambda court, classes: (1 << len(court.coverage.units)) - 1
-main()
+from murunner.java.warm.coverage import Coverage
+with patch.object(Coverage, "reading_files", lambda coverage, *_: (1 << len(coverage.units)) - 1):
+    main()
 """
 # Changes that no operator makes: a pattern, and what it becomes.
 BY_HAND = {
@@ -88,26 +90,29 @@ def main(work: Path, name: str, generated: int, varied: int, cold: int) -> None:
     sampled = [*mutate(name, project, work / "switched"), f"--sample={generated}"]
     measure(sampled, work)
     measure([*sampled, f"--export={folder / 'default'}"], work)
-    others = ["--operators=class", f"--sample={varied // 2}", f"--export={folder / 'class'}"]
-    measure([*mutate(name, project, work / "switched"), *others], work)
-    write_by_hand(load_results(work / "switched"), folder / "by-hand", varied // 2 // len(BY_HAND))
+    if varied:
+        others = ["--operators=class", f"--sample={varied // 2}", f"--export={folder / 'class'}"]
+        measure([*mutate(name, project, work / "switched"), *others], work)
+        write_by_hand(load_results(work / "switched"), folder / "by-hand", varied // 2 // len(BY_HAND))
 
     def judge(command: list[str], mutants: Path, out: str, *options: str) -> dict[str, Verdict]:
         where = ["-m", str(mutants), "-project", str(project), "--out", str(work / out)]
         measure([*command, *where, *options, *SUBJECTS[name].tests], work, (0, 1))
         return verdicts(work / out)
 
-    switched, selected = verdicts(work / "switched"), judge([MURUNNER], folder, "selected", "--engine=warm")
-    compare("mutate against run", switched, selected, counts=False)
-    everything = judge([sys.executable, "-c", WITH_ALL_TESTS], folder, "all-tests", "--engine=warm")
-    compare("mutate against all tests", switched, everything, counts=False)
-    compare("run against all tests", selected, everything, counts=True)
+    switched, warm = verdicts(work / "switched"), ["--engine=warm", *["--fail-fast"] * (not varied)]
+    selected = judge([MURUNNER], folder, "selected", *warm) if varied else {}
+
+    def check(truth: dict[str, Verdict], title: str) -> None:
+        compare(f"mutate against {title}", switched, truth, counts=False)
+        if selected:
+            compare(f"run against {title}", selected, truth, counts=True)
+
+    check(judge([sys.executable, "-c", WITH_ALL_TESTS], folder, "all-tests", *warm), "all tests")
     (work / "doubtful").mkdir()
-    for file in doubtful([f for f in folder.glob("*/*") if f.name[0] != "."], selected, cold):
+    for file in doubtful([f for f in folder.glob("*/*") if f.name[0] != "."], selected or switched, cold):
         (shutil.copytree if file.is_dir() else shutil.copy)(file, work / "doubtful" / file.name)
-    clean = judge([MURUNNER], work / "doubtful", "cold", "--engine=cold")
-    compare("mutate against clean builds", switched, clean, counts=False)
-    compare("run against clean builds", selected, clean, counts=True)
+    check(judge([MURUNNER], work / "doubtful", "cold", "--engine=cold"), "clean builds")
 
 
 if __name__ == "__main__":

@@ -2,7 +2,8 @@
 
 import codecs
 import os
-from collections import Counter
+import time
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
@@ -29,6 +30,7 @@ class Generation:
     switches: dict[str, Guard]  # By mutant id, for those that can go behind a switch.
     problems: tuple[str, ...]  # The files and sites that could not be handled.
     matched_targets: tuple[str, ...]  # Those of the targets and excludes that name a class here.
+    seconds: dict[str, float]  # As in Run.generation_seconds.
 
 
 def decoded(content: bytes, encoding: str) -> str:
@@ -39,11 +41,12 @@ def decoded(content: bytes, encoding: str) -> str:
 def generate(
     options: Sequence[str], root: Path, files: Sequence[Path], encoding: str, choice: Generated
 ) -> Generation:
-    generator = _Generator(root, encoding, choice)
+    began, generator = time.perf_counter(), _Generator(root, encoding, choice)
     generator.add_all(generator.read(files), options)
     matched = tuple(name for name in (*choice.targets, *choice.excludes) if name in generator.matched)
     mutants = tuple(generator.mutants.values())
-    return Generation(mutants, generator.switches, tuple(generator.problems), matched)
+    seconds = generator.seconds | {"": time.perf_counter() - began - sum(generator.seconds.values())}
+    return Generation(mutants, generator.switches, tuple(generator.problems), matched, dict(seconds))
 
 
 class _Generator:
@@ -55,6 +58,7 @@ class _Generator:
         self.switches: dict[str, Guard] = {}
         self.problems: list[str] = []
         self.matched: set[str] = set()
+        self.seconds = defaultdict[str, float](float)
 
     def read(self, files: Iterable[Path]) -> list[tuple[str, str]]:
         """The paths and texts of the files that may hold a target."""
@@ -97,7 +101,7 @@ class _Generator:
         if unit.errors:
             self.problems.append(f"{path}:{unit.errors[0].line} was not mutated: {unit.errors[0].message}")
             return
-        found = changes_in(unit, classes, self._operators, failed)
+        found = changes_in(unit, classes, self._operators, failed, self.seconds)
         kept = _distinct(unit.text, (change for _, change in found))
         encode = _encoder(self._encoding)
         offsets = _byte_offsets(unit.text, self._encoding, (s for _, change in found for s in change.splices))

@@ -69,6 +69,11 @@ class Generations:
     def problems(self) -> list[str]:
         return [problem for _, generation in self._parts for problem in generation.problems]
 
+    @property
+    def seconds(self) -> dict[str, float]:
+        parts = [generation.seconds for _, generation in self._parts]
+        return {name: sum(part.get(name, 0.0) for part in parts) for part in parts for name in part}
+
     def schemata(
         self, compiler: Worker, numbers: Mapping[str, int]
     ) -> tuple[dict[str, dict[str, bytes]], frozenset[str]]:

@@ -10,6 +10,7 @@ from murunner.engine.protocol import Crowded, Judgement
 from murunner.engine.scratch import Workspace
 from murunner.errors import BaselineError, MurunnerError
 from murunner.java.cold import ColdEngine
+from murunner.java.failures import cause_of
 from murunner.java.warm.engine import WarmEngine
 from murunner.java.warm.evidence import Evidence
 from murunner.java.warm.judge import WarmJudge
@@ -83,6 +84,7 @@ class JavaJudge:
             reason=context.redact(verdict.reason),
             log=log if len(log) <= KEPT_OUTPUT else f"{log[:half]}\n[...]\n{log[-half:]}",
             seconds=seconds,
+            cause=cause_of(verdict.reason) if status is Status.KILLED else None,
         )
 
     def close(self) -> None:

@@ -70,6 +70,7 @@ class JavaSubject:
         self._knowledge = Knowledge(set(), set())
         self._generations: Generations | None = None
         self._warm: WarmEngine | None = None
+        self._baseline = 0, 0.0  # Its tests, and their seconds.
 
     def _tested_module(self, java: JavaOptions) -> str | None:
         """Precompiled tests run in one module: the one named, else that of the mutants."""
@@ -155,6 +156,7 @@ class JavaSubject:
             baseline = check_baseline(build, self._run.named, self._options.skip_failing)
         except BaselineError as error:
             raise BaselineError(self._redact(str(error))) from None
+        self._baseline = baseline.tests, build.wall
         if baseline.failing:
             self._note(f"Left out, since they fail without any mutant: {some_of(baseline.failing)}")
         self._knowledge.flaky |= baseline.flaky
@@ -235,7 +237,8 @@ class JavaSubject:
         )
         tests = tuple(unit.name for unit in self._warm.court.coverage.units) if self._warm else ()
         command = "run" if isinstance(self._wanted, Supplied) else "mutate"
-        return Run(command, "java", str(self.root), tests, self._options.matrix, tuple(notes))
+        run = Run(command, "java", str(self.root), tests, self._options.matrix, tuple(notes), *self._baseline)
+        return replace(run, generation_seconds=self._generations.seconds) if self._generations else run
 
     def key(self, mutant: Mutant) -> str:
         if self._warm and mutant.id in self._warm.court.switches:

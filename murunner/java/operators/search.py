@@ -1,5 +1,6 @@
 """Walking a file's tree for the changes that the chosen operators make and that no filter drops."""
 
+import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache
@@ -15,14 +16,19 @@ def changes_in(
     classes: Collection[Node],
     operators: Sequence[Operator],
     failed: Callable[[Node, Operator, Exception], None],
+    seconds: dict[str, float],
 ) -> list[tuple[Operator, Change]]:
-    """In the order of the operators. A fault at one site is reported, and the search goes on."""
+    """In the order of the operators. A fault at one site is reported, and the search goes on.
+
+    Each operator's time is added to `seconds`.
+    """
     off = filters.switched_off_lines(unit)
     by_kind = defaultdict(list)
     for node in _sites(unit, classes, off):
         by_kind[node.kind].append(node)
     found = []
     for operator in operators:
+        began = time.perf_counter()
         rules = [rule.applies for rule in filters.CHANGES if operator.id in rule.scope]
         for node in (node for kind in operator.kinds for node in by_kind[kind]):
             try:
@@ -31,6 +37,7 @@ def changes_in(
                         found.append((operator, change))
             except Exception as error:
                 failed(node, operator, error)
+        seconds[operator.id] += time.perf_counter() - began
     return found
 
 

@@ -59,7 +59,8 @@ class Coverage:
         if self.escaped.intersection(classes):
             return (1 << len(self.units)) - 1
         probes = [image.probes[name] for name in classes if name in image.probes]
-        return self.of(Effect.PROCESS, Effect.INSPECTS, *probes) if classes else 0
+        scanning = self.of(Effect.CLASS_PATH) & self.of(Effect.FILES, Effect.LIBRARY)
+        return self.of(Effect.PROCESS, Effect.INSPECTS, *probes) | scanning if classes else 0
 
     @cached_property
     def _fixtures(self) -> dict[tuple[int, str], Unit]:

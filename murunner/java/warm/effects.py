@@ -32,8 +32,9 @@ class Effect(IntEnum):
     HIDDEN_STATE = 6  # State that we cannot look into: in a library, a database or the JDK.
     JVM_STATE = 7  # Of that, what a new class loader does not undo.
     SEES_THREADS = 8
-    INSPECTS = 9  # Hit by the class loader, when a test lists a folder of classes.
-    SETTINGS = 10  # Never hit: it stands for properties, locale and time zone where a static field would.
+    CLASS_PATH = 9  # Asks where the class files are.
+    INSPECTS = 10  # Hit by the class loader, when a test lists a folder of classes.
+    SETTINGS = 11  # Never hit: it stands for properties, locale and time zone where a static field would.
 
 
 MAY_WRITE = frozenset({Effect.FILES, Effect.LIBRARY, Effect.PROCESS})
@@ -52,10 +53,11 @@ _USES = {
     Effect.FILES: (
         r"java/io/(File(?!NotFound)|RandomAccessFile|Print\w+\.<init>\(Ljava/(io/File|lang/String))",
         r"java/nio/(file/(Files|FileSystems|spi)|channels/\w*File)",
-        r"java/(util/(Formatter\.<init>|logging/FileHandler|zip/ZipFile)|sql/)",
+        r"java/(util/(Formatter\.<init>|logging/FileHandler|zip/ZipFile|jar/JarFile)|sql/)",
+        r"java/(net/URL(ClassLoader|\.open)|lang/module/ModuleFinder|util/spi/ToolProvider)|javax/tools/",
     ),
     Effect.LIBRARY: (rf'(?!{FRAMEWORKS}|javax/|jdk/|sun/|"|\[)',),
-    Effect.PROCESS: (r"java/lang/(ProcessBuilder(\.|::)start|Runtime\.exec)", r'"java\.class\.path$'),
+    Effect.PROCESS: (r"java/lang/(ProcessBuilder(\.|::)start|Runtime\.exec)",),
     Effect.PORT: (
         r"java/(net/(Server|Datagram|Multicast)Socket|nio/channels/\w+\.bind|rmi/)",
         r"com/sun/net/httpserver/",
@@ -83,6 +85,11 @@ _USES = {
     Effect.SEES_THREADS: (
         r"java/lang/Thread(::|Group\.)(getAllStack|active|enumerate)",
         r"java/lang/management/ThreadMXBean",
+    ),
+    Effect.CLASS_PATH: (
+        r'"java\.class\.path$',
+        r"java/lang/management/RuntimeMXBean\.getClassPath",
+        "javax/tools/",
     ),
 }
 

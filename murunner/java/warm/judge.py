@@ -1,7 +1,8 @@
 """Judging one mutant on a bench: behind its switch if it has one, else compiled alone."""
 
+import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from murunner.engine.options import RunOptions
 from murunner.java.failures import kill_reason
@@ -94,8 +95,10 @@ class WarmJudge:
         court, workspace = self._court, self._bench.workspace
         workspace.hold(files)
         with self._compilers.borrow() as compiler:
+            began = time.monotonic()
             change: Change = compiler.call("compile", workspace.root, list(files))
             workspace.adopt(change.files, thoroughly=change.ran_processors)
+            seconds = time.monotonic() - began
             if change.error:
                 workspace.restore()
                 if not compiler.call("compiles_unchanged", workspace.root, list(files)):
@@ -111,6 +114,7 @@ class WarmJudge:
         units = court.coverage.of(*change.probes) | on_disk
         variant = Variant(overrides=change.overrides, files=workspace.held)
         ruling = self._hear(mutant, variant, units, False, alone, careful, units)
+        ruling.verdict = replace(ruling.verdict, load_seconds=seconds)
         ruling.seeds |= change.probes
         ruling.rests_on_everything |= change.reshapes or bool(on_disk)
         ruling.is_original = not change.overrides
@@ -156,7 +160,7 @@ class WarmJudge:
         for test in verdict.killers[:1]:
             court.ranking.learn(mutant.place, test)
         return Ruling(
-            verdict,
+            replace(verdict, executed=sum(len(hearing.executed) for hearing in hearings)),
             seeds={probe for hearing in hearings for probe in hearing.consulted},
             reached={probe for hearing in hearings for probe in hearing.hits},
             rests_on_everything=not all(hearing.knows_all_hits for hearing in hearings),

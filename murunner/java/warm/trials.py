@@ -49,6 +49,7 @@ class Trials:
     alone: bool
     careful: bool  # Each trial gets a new JVM, since something went wrong in a used one.
     hits: set[int] = field(default_factory=set)
+    executed: set[str] = field(default_factory=set)
     knows_all_hits: bool = True
     consulted: set[int] = field(default_factory=set)  # Probes whose tests were added on the way.
     log: str = ""
@@ -86,11 +87,9 @@ class Trials:
             self.log = trial.log or self.log
             self.knows_all_hits &= bool(trial.segments or trial.stopped_after)
             self.hits.update(trial.stopped_after, *(segment.hits for segment in trial.segments))
-            if flaky := self.knowledge.flaky:
-                for segment in trial.segments:
-                    self.by_chance |= not flaky.isdisjoint(
-                        [*segment.passed, *(f.test for f in segment.failures)]
-                    )
+            for segment in trial.segments:
+                self.executed.update(segment.passed, (failure.test for failure in segment.failures))
+            self.by_chance |= not self.knowledge.flaky.isdisjoint(self.executed)
         return trial
 
     def units_of(self, *segments: Segment) -> int:
