@@ -78,8 +78,11 @@ def render(format_: Format, results: Results, changes: "Changes", pit_mutator: C
 
 
 def _lacking(format_: Format, results: Results) -> str:
-    if format_ in (Format.PIT_CSV, Format.PIT_XML) and results.run.command != "mutate":
-        return "'murunner mutate'"
+    if format_ in (Format.PIT_CSV, Format.PIT_XML):
+        if results.run.language != "java":
+            return "a run on a Java project"
+        if results.run.command != "mutate":
+            return "'murunner mutate'"
     if format_ in (Format.MATRIX, Format.TESTS) and not results.run.matrix:
         return "a run with --matrix"
     return ""

@@ -1,5 +1,6 @@
 """mutation.json, in the schema of mutation-testing-elements, which Stryker's viewer and dashboard read."""
 
+import re
 from functools import cache
 from typing import Any
 
@@ -61,7 +62,7 @@ def render(results: Results, changes: Changes) -> bytes:
 
     test_files: dict[str, dict[str, list[dict[str, str]]]] = {}
     for name, id_ in test_ids.items():
-        test_files.setdefault(name.partition("#")[0], {"tests": []})["tests"].append(
+        test_files.setdefault(re.split("#|::", name)[0], {"tests": []})["tests"].append(
             {"id": id_, "name": name}
         )
     return msgspec.json.encode(

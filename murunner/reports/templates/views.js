@@ -113,7 +113,7 @@ function sourceView(state) {
   const inFile = mutants.filter((mutant) => mutant.path === state.file);
   if (!inFile.length) return [element("p", {}, "This report has no such file.")];
   const { shown, status } = selection(state);
-  const lines = highlightedLines(data.files[inFile[0].file][1]);
+  const lines = highlightedLines(...data.files[inFile[0].file]);
   const lineOf = (mutant) => ({ mutant, line: Math.min(Math.max(mutant.line, 1), lines.length) });
   const [all, cards] = [inFile, shown].map((group) => groupBy(group.map(lineOf), "line"));
   const source = element("div", { class: "source" });
