@@ -19,6 +19,7 @@ from tests.shards import split
 
 SIZES = ((1, 10), (100, 100), (1000, 100))  # Files, and mutants in each.
 SHARDS = 4
+OF_A_MATRIX = (Format.MATRIX, Format.TESTS)
 # A small parent, since a child's peak starts from the size of the process that forked it.
 TIMED = """
 import os, subprocess, sys
@@ -47,7 +48,14 @@ def main() -> None:
     commands = {
         "--help": ["--help"],
         "show ID": ["show", "Class0.java-MATH-1"],
-        **{f"report --format {name}": ["report", f"--format={name}"] for name in Format},
+        **{
+            f"report --format {name}": [
+                "report",
+                f"--format={name}",
+                *["--out=matrix"] * (name in OF_A_MATRIX),
+            ]
+            for name in Format
+        },
         "report": ["report"],
         "report, again": ["report"],
         f"merge of {SHARDS}": ["merge", *(f"shard-{n + 1}" for n in range(SHARDS)), "--out=merged"],
@@ -56,7 +64,7 @@ def main() -> None:
         folders = [Path(temporary, str(files)) for files, _ in SIZES]
         for folder, size in zip(folders, SIZES, strict=True):
             results = many(*size)
-            results = replace(results, run=replace(results.run, matrix=True))
+            store(replace(results, run=replace(results.run, matrix=True)), folder / "matrix")
             for name, part in {"murunner-out": results, **split(results, SHARDS)}.items():
                 store(part, folder / name)
         for title, words in commands.items():

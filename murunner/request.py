@@ -1,6 +1,6 @@
 """All that is needed to open a subject in either language, as plain data."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -33,6 +33,23 @@ EACH_SHARDS_OWN = {
 EACH_SHARDS_OWN |= {"project", "only_listed"}
 
 
+class _Exported(Mapping[str, bytes]):
+    """Each file is a whole source, so they are made when asked for: together they can fill the memory."""
+
+    def __init__(self, mutants: Sequence[Mutant], files_of: Callable[[Mutant], dict[str, bytes]]) -> None:
+        self._files_of = files_of
+        self._mutants = {name: mutant for mutant in mutants for name in files_of(mutant)}
+
+    def __getitem__(self, name: str) -> bytes:
+        return self._files_of(self._mutants[name])[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._mutants)
+
+    def __len__(self) -> int:
+        return len(self._mutants)
+
+
 @dataclass(frozen=True)
 class Request:
     language: JavaOptions | PythonOptions
@@ -56,17 +73,17 @@ class Request:
 
         return PythonSubject(self.language, self.mutants, self.options, progress, self._ours)
 
-    def files_of(self, mutants: Sequence[Mutant], sources: Mapping[str, Source]) -> dict[str, bytes]:
+    def files_of(self, mutants: Sequence[Mutant], sources: Mapping[str, Source]) -> Mapping[str, bytes]:
         """The mutants as files that `run` accepts."""
         if isinstance(self.language, JavaOptions):
             from murunner.java.mutant_files import export
 
-            return export(mutants, sources)
+            return _Exported(mutants, lambda mutant: export([mutant], sources))
         from murunner.python import mutant_files
         from murunner.python.project import Layout, snapshot_of
 
         modules = Layout(snapshot_of(self.language.project, self._ours)).modules
-        return mutant_files.export(mutants, sources, modules)
+        return _Exported(mutants, lambda mutant: mutant_files.export([mutant], sources, modules))
 
     def _open_on_cluster(self, progress: Progress) -> "Opened":
         if not find_spec("distributed"):

@@ -83,11 +83,11 @@ class OwnedFolder:
     def replace_all(self, contents: Mapping[str, bytes]) -> None:
         """Make these our files in the folder: those of an earlier run that are not among them go."""
         earlier = self._files()
-        changed = {name: content for name, content in contents.items() if self._read(name) != content}
+        changed = [name for name, content in contents.items() if self._read(name) != content]
         self._refuse(
             name for name in changed if os.path.lexists(self.path / name) and not self._ours(name, earlier)
         )
-        stale = [name for name in earlier.keys() - contents.keys() if self._ours(name, earlier)]
+        stale = [name for name in earlier.keys() - set(contents) if self._ours(name, earlier)]
         current = {name: [digest(content)] if self._keep_edits else [] for name, content in contents.items()}
         if not changed and current == earlier:
             return
@@ -101,8 +101,8 @@ class OwnedFolder:
                 (self.path / parent).rmdir()
         for parent in {name.rpartition("/")[0] for name in changed}:
             (self.path / parent).mkdir(parents=True, exist_ok=True)
-        for name, content in changed.items():
-            write_atomically(self.path / name, content)
+        for name in changed:
+            write_atomically(self.path / name, contents[name])
         self._record(current)
 
     def _read(self, name: str) -> bytes | None:
