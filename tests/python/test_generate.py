@@ -110,6 +110,18 @@ def test_facts_are_wanted_only_for_subclasses_and_gates():
     assert wanted == [["b", "c"], ["b"], ["c"], []]
 
 
+def collected(folder, *arguments):
+    collect = f"runpy.run_path({helper.__file__!r})['collect']"
+    program = f"import json, runpy; print(json.dumps({collect}(*{arguments!r})))"
+    return json.loads(subprocess.check_output([sys.executable, "-c", program], cwd=folder))
+
+
+def test_a_module_that_waits_as_it_is_imported_is_given_up(tmp_path):
+    facts = collected(write(tmp_path, {"server.py": "import time\ntime.sleep(60)"}), ["server", "json"], 0.2)
+    assert facts["failures"] == {"server": "Stalled: its import waited for 0.2 s"}
+    assert "json" in facts["inherited"]
+
+
 def test_the_running_project_tells_which_names_are_inherited(tmp_path):
     code = textwrap.dedent("""\
         from collections import UserDict as Base
@@ -122,9 +134,7 @@ def test_the_running_project_tells_which_names_are_inherited(tmp_path):
             def __repr__(self): pass
         """)
     write(tmp_path, {"good.py": code, "bad.py": "raise SystemExit('no')\nclass A(B): pass"})
-    collect = f"runpy.run_path({helper.__file__!r})['collect']"
-    program = f"import json, runpy; print(json.dumps({collect}(['good', 'bad'])))"
-    facts = json.loads(subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path))
+    facts = collected(tmp_path, ["good", "bad"])
     modules = {"good.py": "good", "bad.py": "bad"}
     sources = {path: (tmp_path / path).read_bytes() for path in modules}
     made = generate(sources, ("IOD",), Gates.SIGNATURE, facts, modules)

@@ -4,22 +4,53 @@ from __future__ import annotations
 
 import importlib
 import inspect
+import signal
 import sys
-from typing import Any
+import time
+from contextlib import contextmanager
+from typing import Any, Iterator
+
+PATIENCE = 10.0  # Seconds that an import may wait without computing.
 
 
-def collect(module_names: list[str]) -> dict[str, Any]:
+def collect(module_names: list[str], patience: float = PATIENCE) -> dict[str, Any]:
     """Plain data for `generate`. It imports the modules, so call it in a process that is thrown away."""
     inherited, failures = {}, {}
     for name in module_names:
         try:
-            module = sys.modules.get(name) or importlib.import_module(name)
+            with _unless_idle(patience):
+                module = sys.modules.get(name) or importlib.import_module(name)
             inherited[name] = _inherited_in(module, module.__name__, "")
         except KeyboardInterrupt:
             raise
         except BaseException as error:  # A script may exit as it is imported.
             failures[name] = f"{type(error).__name__}: {error}"
     return {"inherited": inherited, "failures": failures, "circuit": _circuit_methods()}
+
+
+class Stalled(BaseException):
+    pass
+
+
+@contextmanager
+def _unless_idle(seconds: float) -> Iterator[None]:
+    """A script that starts to serve as it is imported must not hold up the other modules."""
+    readings = [time.process_time()]
+
+    def check(*_: object) -> None:
+        readings.append(time.process_time())
+        if readings[-1] - readings[-2] < 0.05:
+            raise Stalled(f"its import waited for {seconds:g} s")
+
+    if not hasattr(signal, "setitimer"):
+        yield
+        return
+    signal.signal(signal.SIGALRM, check)
+    signal.setitimer(signal.ITIMER_REAL, seconds, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
 
 
 def _inherited_in(holder: Any, module: str, prefix: str) -> dict[str, list[str]]:
