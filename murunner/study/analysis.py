@@ -9,7 +9,7 @@ from murunner.python.operators.gates import classes
 from murunner.python.options import Gates
 from murunner.saved import read_rows
 from murunner.study import drawing, figures, folder, tables
-from murunner.study.collecting import gaps
+from murunner.study.collecting import gaps, staleness
 from murunner.study.folder import Study
 from murunner.study.languages import quantum_operators
 from murunner.study.records import LineRow, MutantRow
@@ -18,7 +18,7 @@ from murunner.study.subjects import short_names, stored_subjects
 from murunner.study.typeset import Table, latex_document, render, table_files
 
 RULES = {
-    Gates.SIGNATURE: "with as many angles and as many qubits",
+    Gates.SIGNATURE: "with as many angles and as many qubits, if the project's Qiskit has it",
     Gates.STUDY: "with as many arguments",
 }
 
@@ -31,7 +31,7 @@ def analyse(
         raise UsageError(
             f"{study.folder} has no {folder.DATA}. Run 'murunner study collect', or name one with --data."
         )
-    notes = [] if data_file else gaps(study)
+    notes = [] if data_file else gaps(study) + staleness(study)
     data_file = data_file or study.folder / folder.DATA
     rows = read_rows(data_file, MutantRow)
     if not any(row.status for row in rows):

@@ -79,6 +79,12 @@ def has_results(study: Study) -> bool:
     return any(not job.problem for job in all_jobs(study))
 
 
+def staleness(study: Study) -> list[str]:
+    collected = (study.folder / DATA).stat().st_mtime
+    is_stale = any(path.stat().st_mtime > collected for path in study.folder.glob(f"results/*/*/{DATA}"))
+    return [f"Some results are newer than {DATA}. 'murunner study collect' takes them in."] * is_stale
+
+
 def gaps(study: Study) -> list[str]:
     """What the collected data lacks, or mixes."""
     missing, versions = defaultdict(list), set()

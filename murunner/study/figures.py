@@ -105,7 +105,7 @@ def times(data: pd.DataFrame) -> Drawn:
             drawing.powers_of_ten(axes, exponents.tolist(), _duration)
             axes.set_xlabel("Time per mutant (log scale)")
         else:
-            drawing.say_empty(axes, "Not measured")
+            drawing.say_empty(axes, "None, or not measured")
     _type_legend(figure, mutants)
     caption = "Each dot is the mean over the mutants of one subject, and the bar is their median."
     return Drawn(2, "times", "Time to generate and to load a mutant", caption, figure)

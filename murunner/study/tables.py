@@ -21,7 +21,7 @@ COUNTS = (
     Column("killed", "Killed"),
     Column("survived", "All", "Survived"),
     Column("survived_covered", "Covered", "Survived"),
-    Column("survived_not_covered", "Not", "Survived"),
+    Column("survived_not_covered", "Uncovered", "Survived"),
     Column("incompetent", "Incomp."),
     Column("timeout", "Timeout"),
     Column("paper_score", PAPER, "Score (%)"),
