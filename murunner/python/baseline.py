@@ -75,19 +75,22 @@ class _Measurement:
     def take(self, warm: bool) -> Baseline:
         confinement, first = Confinement(), Outcome()
         if warm:
-            survey, first = take_survey(self._grounds, confinement, FIRST_PATIENCE)
+            survey, first = take_survey(self._grounds, confinement, FIRST_PATIENCE, batches=True)
             if survey and not first.failures:
                 return self._baseline(first, confinement, survey)
         confinement, clean = self._settle()
         if not warm:
             return self._baseline(clean, confinement, None)
         limit = Limit(math.inf, Limit.after(clean.cpu, clean.wall + clean.loading, None).waiting)
-        survey, second = take_survey(self._grounds, confinement, limit)
-        if survey and confinement == Confinement():
-            self._flaky |= (_failures(first).keys() - _failures(second).keys()) - self._failing.keys()
-        odd = _failures(second).keys() - self._failing.keys() - self._flaky
-        if survey and not odd:
-            return self._baseline(second, confinement, survey)
+        for batches in (True, False):
+            survey, second = take_survey(self._grounds, confinement, limit, batches)
+            if survey and batches and confinement == Confinement():
+                self._flaky |= (_failures(first).keys() - _failures(second).keys()) - self._failing.keys()
+            odd = _failures(second).keys() - self._failing.keys() - self._flaky
+            if survey and not odd:
+                return self._baseline(second, confinement, survey)
+            if not survey:
+                break
         unfit = second.said.get("unfit", {}).get("reason")
         unfit = (
             unfit or f"these pass in a clean run but not in a traced fork: {some_of(odd or [second.last])}"
@@ -192,6 +195,6 @@ class _Measurement:
             is_library = Path(other).parent == Path(outcome.said["finished"]["standard"])
             if (is_hidden and not is_library) or str(project.root / path) in files:
                 raise UsageError(
-                    f"The tests import {other if is_hidden else project.root / path}, and not our copy of {path}, "
-                    "so they would see no mutant. Remove what puts that folder first on sys.path."
+                    f"The tests import {other if is_hidden else project.root / path}, and not our copy of "
+                    f"{path}, so they would see no mutant. Remove what puts that folder first on sys.path."
                 )

@@ -29,7 +29,9 @@ class Order:
     swap: bool = False  # Give the live functions the code that was studied last.
     watched: Sequence[str] = ()  # Report the first of these that leaves something behind,
     until_leak: bool = False  # and stop there.
-    lines: bool = False
+    lines: bool = False  # Report those that run,
+    calls: bool = False  # the functions that are entered,
+    timed: bool = False  # or the time of each test.
 
 
 class Bench:

@@ -2,18 +2,20 @@
 
 import re
 import time
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cache
+from pathlib import PurePosixPath
 
 from murunner.python.project import Project
 
 REPEATS = 2
 MOST_CONTROLS = 12
-SAMPLING = re.compile(
-    rb"\b(?:import|from)\b[^\n#]*\b(?:random|secrets|uuid|time|hypothesis|faker|threading)\b"
-    rb"|\.random\b|urandom|\.rand[a-z]*\(|\.(?:utc)?now\("
-)
+SAMPLING = rb"(?i)rand(?:om|int|range|n\b|\()|\brng\b|\bsecrets\.|uuid[14]|@given|faker"
+SAMPLING += rb"|\btime\.\w+\(|\.(?:utc)?now\(|thread"
+TAKEN = re.compile(rb"^[ \t]*from (?:numpy\.)?(?:random|secrets|uuid|time) import (\([^)]*|.*)", re.M)
+IMPORT = re.compile(rb"[ \t]*(?:import|from) ")
+TEST = re.compile(rb"([ \t]*)(?:async )?def (test\w*)")
 
 
 @dataclass
@@ -33,16 +35,43 @@ class Knowledge:
 class Chance:
     def __init__(self, project: Project, is_quantum: bool) -> None:
         self._project, self._is_quantum = project, is_quantum
-        self._samples = cache(self._read)
+        self._sampling = cache(self._read)
+        self._of_tests = cache(self._own_code_samples)
 
-    def _read(self, path: str) -> bool:
+    def _read(self, path: str) -> dict[int, str]:
+        """The lines that use random numbers, the clock or threads, each with the test that it is in."""
         snapshot = self._project.snapshot
-        return path in snapshot.files and bool(SAMPLING.search(snapshot.read(path)))
+        text = snapshot.read(path) if path in snapshot.files else b""
+        taken = {name for names in TAKEN.findall(text) for name in re.findall(rb"\w+", names)} - {b"as"}
+        sign = re.compile(b"|".join([SAMPLING, *(rb"\b%s\(" % name for name in taken)]))
+        found, test, depth = {}, "", 0
+        for number, line in enumerate(text.splitlines(), 1):
+            code = line.lstrip()
+            if begun := TEST.match(line):
+                test, depth = begun[2].decode(), len(begun[1])
+            elif code and len(line) - len(code) <= depth and not code.startswith((b")", b"#")):
+                test = ""
+            if sign.search(code.partition(b"  #")[0]) and not IMPORT.match(line):
+                found[number] = test
+        return found
 
-    def touches(self, test: str, paths: Iterable[str]) -> bool:
-        """Whether a test that runs code of these files may fail by chance."""
+    def _own_code_samples(self, test: str) -> bool:
+        """That of the test itself, or code round it that is of no other test."""
         files = [path for path in self._project.test_files if is_within(test, path)]
-        return self._is_quantum or any(map(self._samples, [*files, *paths]))
+        files += [
+            f"{folder}/conftest.py".removeprefix("./") for f in files for folder in PurePosixPath(f).parents
+        ]
+        names = {"", re.split("::|[.]", test)[-1]}
+        return any(names.intersection(self._sampling(path).values()) for path in files)
+
+    def touches(self, test: str, lines: Mapping[str, Collection[int] | None]) -> bool:
+        """Whether a test that runs these lines, or any of a file, may fail by chance."""
+        if self._is_quantum:
+            return True
+        for path, numbers in lines.items():
+            if self._sampling(path) and (numbers is None or self._sampling(path).keys() & numbers):
+                return True
+        return self._of_tests(test.partition("[")[0])
 
 
 def is_within(test: str, place: str) -> bool:

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from murunner.model import Place, members
 from murunner.python.survey import Survey
 
-OVERHEAD = 0.0005  # Seconds that the framework spends on any test.
 REMEMBERED = 4
 
 
@@ -48,6 +47,9 @@ class Coverage:
         """Of CPU time and of the clock, whichever test may have to set up the shared fixtures."""
         tests, shared = [self.tests[position] for position in members(bits)], self.survey.shared_seconds
         return sum(test.cpu for test in tests) + shared, sum(test.wall for test in tests) + shared
+
+    def cost(self, bits: int) -> float:
+        return sum(self.tests[position].cost for position in members(bits))
 
     def is_imported(self, path: str) -> bool:
         """Before any test."""
@@ -91,7 +93,7 @@ class Ranking:
         self._cost = []
         for test in coverage.tests:
             cases[function := test.name.partition("[")[0]] += 1
-            self._cost.append((test.wall + OVERHEAD) * cases[function])
+            self._cost.append(test.cost * cases[function])
 
     @staticmethod
     def _neighbourhoods(place: Place) -> list[object]:

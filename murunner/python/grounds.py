@@ -57,6 +57,7 @@ class Grounds:
             "targets": self.targets,
             "sources": [*{*self.project.modules, *self.targets}],
             "names": [],
+            "batches": False,
             "early": False,
             "preload": [],
             "preload_for_tests": [],

@@ -1,4 +1,4 @@
-"""The judge of Python mutants: warm where that can be trusted, and cold for the odd mutant where it cannot."""
+"""The judge of Python mutants: warm where that can be trusted, and cold where it cannot."""
 
 import re
 import time
@@ -61,14 +61,17 @@ class PythonJudge:
         return Judgement(self._finished(verdict, time.monotonic() - began), encoded)
 
     def _judge(self, mutant: Mutant, files: Mapping[str, bytes]) -> tuple[Verdict, Evidence | None]:
+        note = ""
         if self._court:
             try:
                 return self._warm(self._court, mutant, files)
             except Unfit as reason:
-                self._context.note(f"Some mutants went to the cold engine, because {reason}")
+                note = f"Some mutants went to the cold engine, because {reason}"
                 if self._bench and not self._bench.imports_write_files:
                     self.close()
-        return self._cold(files), Evidence(self._context.project_digest)
+        verdict = self._cold(files)
+        self._context.note(note)  # Not before: workers also end when the run is interrupted.
+        return verdict, Evidence(self._context.project_digest)
 
     def _sound_bench(self) -> Bench:
         assert self._court
@@ -148,7 +151,9 @@ class PythonJudge:
             return found
 
         def may_be_chance(test: str) -> bool:
-            return test in baseline.tests and context.chance.touches(test, files)
+            return test in baseline.tests and context.chance.touches(
+                test, dict.fromkeys(context.grounds.project.modules)
+            )
 
         outcome, ignored = self._beyond_chance(run, again, may_be_chance, flaky)
         assert outcome

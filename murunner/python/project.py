@@ -1,4 +1,4 @@
-"""A Python project as it lies on disk: its modules, its tests, and what --target and TESTS name among them."""
+"""A Python project on disk: its modules, its tests, and what --target and TESTS name among them."""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence

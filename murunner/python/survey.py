@@ -13,18 +13,24 @@ from murunner.python.bench import Bench, Order, Unfit
 from murunner.python.grounds import Grounds
 from murunner.python.worker import Message, Outcome
 
+SHORT_WAIT = 0.08
 Lines = dict[str, list[int]]
 
 
-class Test(msgspec.Struct, frozen=True, array_like=True):
+class Test(msgspec.Struct, array_like=True):
     name: str
-    cpu: float
+    cpu: float  # Under the tracer, until a control has timed it without.
     wall: float
     lines: Lines  # Without those of shared fixtures.
     course: str  # Equal for two runs that took the same lines and drew the same numbers.
     writes: bool  # It leaves something that a later test could read.
     is_blind: bool  # It may run lines that we do not see, as in a process of its own.
     read: list[str]  # Sources that it reads as text.
+
+    @property
+    def cost(self) -> float:
+        """Seconds. A short wait is more likely a busy machine's doing than the test's."""
+        return self.wall if self.wall > self.cpu + SHORT_WAIT else self.cpu
 
 
 class Survey(msgspec.Struct, frozen=True):
@@ -35,6 +41,7 @@ class Survey(msgspec.Struct, frozen=True):
     read_at_import: list[str]
     is_blind: bool  # Importing the tests may run lines that we do not see.
     is_entangled: bool  # Tests may pass things on in ways that we do not follow, as through files.
+    batches: bool  # Ordinary tests ran without pytest's hooks round each.
     is_late: bool  # A target was loaded before the origin.
     libraries: list[str]  # Imported after the origin,
     libraries_of_tests: list[str]  # and by the tests themselves.
@@ -53,9 +60,11 @@ def course_of(report: Message) -> str:
     return digest(repr((merged(report["lines"]), report["draws"])))
 
 
-def take_survey(grounds: Grounds, confinement: Confinement, limit: Limit) -> tuple[Survey | None, Outcome]:
+def take_survey(
+    grounds: Grounds, confinement: Confinement, limit: Limit, batches: bool
+) -> tuple[Survey | None, Outcome]:
     """No survey if the tests did not get to their end. The outcome includes that of collecting them."""
-    with closing(Bench(grounds, confinement, limit, "survey")) as bench:
+    with closing(Bench(grounds, confinement, limit, "survey", batches=batches)) as bench:
         try:
             began = bench.start()
         except Unfit as unfit:
@@ -82,6 +91,7 @@ def take_survey(grounds: Grounds, confinement: Confinement, limit: Limit) -> tup
         read_at_import=before["read"],
         is_blind=before["is_blind"],
         is_entangled=after["is_entangled"] or outcome.left_files,
+        batches=batches,
         is_late=before["is_late"],
         libraries=before["libraries"],
         libraries_of_tests=after["libraries"],

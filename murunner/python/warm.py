@@ -1,4 +1,4 @@
-"""The warm engine's hearing of one mutant: the fewest tests, in forks, that give the verdict of a clean run."""
+"""The warm hearing of one mutant: the fewest tests, in forks, that give the verdict of a clean run."""
 
 import time
 from collections.abc import Callable, Mapping
@@ -15,10 +15,12 @@ from murunner.python.grounds import Grounds
 from murunner.python.survey import course_of
 from murunner.python.worker import Outcome
 
-GUESS_SHARE = 0.3  # Of the time of an orderly run, which follows if guessing finds no killer.
+GUESS_SHARE = 0.15  # Of the time of an orderly run, which follows if guessing finds no killer.
 CHEAP_FIXTURES = 0.05  # Seconds. Dearer ones are not set up again and again for the sake of a good order.
 GRACE = 0.05
 MOST_STALLS = 2
+QUICK_SUITE = 0.25  # Seconds. Running it in order costs less than making sure of a guess.
+SLOW_SUITE = 1.0  # Seconds. From here on, what the tracer has added to the times matters for the limits.
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class Court:
     registrar: Registrar
     are_generated: bool
     preloads: bool = True
+    is_controlled: bool = False
     unfit: str = ""  # Why no bench starts.
     controls: dict[str, Control] = field(default_factory=dict)
 
@@ -55,6 +58,7 @@ class Court:
             self.baseline.limits(None)[0],
             "serve",
             names=[test.name for test in survey.tests],
+            batches=survey.batches,
             early=survey.is_late,
             preload=survey.libraries * preloads,
             preload_for_tests=survey.libraries_of_tests * preloads,
@@ -131,22 +135,43 @@ class Hearing:
         chosen = covering | coverage.writers & (1 << covering.bit_length()) - 1
         if self.reach.is_general or covering & coverage.writers:
             chosen = coverage.everyone
-        if self._stop and (outcome := self._guess(covering, chosen)):
+        may_guess = self._stop and not (self._is_fresh and coverage.cost(chosen) < QUICK_SUITE)
+        if may_guess and (outcome := self._guess(covering, chosen)):
             return outcome
+        if SLOW_SUITE < self._court.baseline.cpu < 4 * coverage.seconds(chosen)[0]:
+            self._control_all()
         if chosen != coverage.everyone:
             order = Order(coverage.names(chosen), watched=coverage.names(covering), until_leak=True)
             outcome = self._run(order, chosen)
             if self._holds_for_all(outcome):
                 return outcome
         self.is_selective = not self.reach.is_general and covering == coverage.everyone
-        return self._run(Order(None), coverage.everyone)
+        outcome = self._run(Order(None), coverage.everyone)
+        survey = coverage.survey
+        if self.counted(outcome) and (survey.libraries or survey.libraries_of_tests):
+            self._control_all()  # Unlike the survey, this bench has imported them early.
+        return outcome
+
+    def _control_all(self) -> None:
+        """All tests with no mutant and no tracer: they must pass, and their times are the true ones."""
+        court = self._court
+        if court.is_controlled:
+            return
+        court.is_controlled = True
+        outcome = self._unmutated(Order(None, timed=True))
+        if "finished" not in outcome.said or self.counted(outcome):
+            court.preloads, court.is_controlled, self._bench().is_spoilt = False, False, True
+            raise Unfit(f"{min(self.counted(outcome), default=outcome.last)} failed in a fork with no mutant")
+        for test in self._coverage.tests:
+            if report := outcome.reports.get(test.name):
+                test.cpu, test.wall = report["cpu"], report["wall"]
 
     def _guess(self, covering: int, chosen: int) -> Outcome | None:
         """Try the likeliest killers first. None if that decides nothing."""
         coverage = self._coverage
         is_whole = chosen == covering and not self.reach.is_general and not covering & coverage.writers
         is_whole &= coverage.survey.shared_seconds < CHEAP_FIXTURES
-        names = self._likeliest(None if is_whole else GUESS_SHARE * coverage.seconds(chosen)[1])
+        names = self._likeliest(None if is_whole else GUESS_SHARE * coverage.cost(chosen))
         for _ in range(MOST_STALLS):
             if not names or chosen.bit_count() == 1:
                 break
@@ -181,7 +206,7 @@ class Hearing:
             if seconds is not None:
                 if control and not control.is_independent:
                     continue
-                if (seconds := seconds - test.wall) < 0 and names:
+                if (seconds := seconds - test.cost) < 0 and names:
                     break
             names.append(test.name)
         return names
@@ -205,7 +230,9 @@ class Hearing:
 
     def _run(self, order: Order, tests: int, patience: Callable[[str], float] | None = None) -> Outcome:
         limit = Limit.after(*self._coverage.seconds(tests), self._court.options.timeout)
-        order = replace(order, stop=self._stop, ignored=self._ignored, swap=not self._is_fresh)
+        order = replace(
+            order, stop=self._stop, ignored=self._ignored, swap=not self._is_fresh, calls=self.is_selective
+        )
         self._last = order, limit
         return self._carry_out(order, limit, patience)
 
@@ -236,11 +263,13 @@ class Hearing:
         return outcome
 
     def alone(self, test: str) -> Outcome:
-        """Without the mutant."""
+        return self._unmutated(Order([test], lines=True))
+
+    def _unmutated(self, order: Order) -> Outcome:
         bench = self._bench()
         bench.drop_fresh()
         bench.hold({})
-        return bench.run(Order([test], lines=True), self._court.baseline.limits(None)[1])
+        return bench.run(order, self._court.baseline.limits(None)[1])
 
     def control(self, test: str) -> Control:
         if test not in self._coverage.positions:

@@ -25,7 +25,7 @@ from murunner.python.project import Project
 
 START = Path(__file__).parent / "helper" / "start.py"
 # With these, a run would differ from the next, or could not keep its bytecode.
-UNSET = ("PYTHONDONTWRITEBYTECODE", "PYTHONPYCACHEPREFIX", "PYTHONINSPECT", "PYTEST_CURRENT_TEST")
+UNSET = ["PYTHONDONTWRITEBYTECODE", "PYTHONPYCACHEPREFIX", "PYTHONINSPECT", "PYTEST_CURRENT_TEST"]
 UNSET += ("PYTEST_XDIST_WORKER", "PYTEST_XDIST_WORKER_COUNT", "PYTEST_XDIST_TESTRUNUID", "PYTEST_VERSION")
 PER_USER = ("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME")
 MEMORY_SHARE = 0.4  # Of the machine's. A mutant that holds more is on its way to exhausting it.

@@ -6,6 +6,7 @@ import contextlib
 import os
 import sys
 import warnings
+from os import times
 from time import perf_counter, process_time
 
 from .imports import Lookout, is_installed, loaded_files
@@ -16,6 +17,14 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .forking import Dice
     from .state import State
+
+
+def _clocks() -> tuple[float, float]:
+    return process_time() + sum(times()[2:4]), perf_counter()
+
+
+def _since(began: tuple[float, float]) -> dict[str, object]:
+    return {name: now - then for name, now, then in zip(("cpu", "wall"), _clocks(), began)}
 
 
 class Observer:
@@ -55,11 +64,11 @@ class Describer(Observer):
 
 
 class Watcher(Observer):
-    """Notes which functions are entered, and whether the tests that reach the mutant leave anything behind."""
+    """Notes the functions that are entered, and whether a test that reaches the mutant leaves anything."""
 
-    def __init__(self, state: State | None, watched: list[str], calls: Calls) -> None:
+    def __init__(self, state: State | None, watched: list[str], calls: Calls, is_timed: bool) -> None:
         self._state, self._watched, self._calls = state if watched else None, set(watched), calls
-        self._depth = 0
+        self._depth, self._is_timed = 0, is_timed
         self._is_stale = self._leaked = self._is_watched = False
 
     def started(self, name: str) -> None:
@@ -67,6 +76,7 @@ class Watcher(Observer):
         if self._state and self._is_watched and self._is_stale:
             self._state.changed()
         self._is_stale = not self._is_watched
+        self._began = _clocks() if self._is_timed else None
 
     def entering(self) -> None:
         self._depth += 1
@@ -90,7 +100,7 @@ class Watcher(Observer):
         if self._state and self._is_watched and (self._leaked or self._state.changed()):
             self._state = None
             return {"writes": True}
-        return {}
+        return _since(self._began) if self._began else {}
 
 
 class Surveyor(Describer):
@@ -137,7 +147,7 @@ class Surveyor(Describer):
 
     def started(self, name: str) -> None:
         self._drawn = self._dice.seeded_state()
-        self._began = process_time() + sum(os.times()[2:4]), perf_counter()
+        self._began = _clocks()
 
     def sharing(self) -> None:
         self._depth += 1
@@ -160,8 +170,7 @@ class Surveyor(Describer):
     def ended(self, name: str) -> dict[str, object]:
         drawn = self._dice.seeded_state()
         report = {
-            "cpu": process_time() + sum(os.times()[2:4]) - self._began[0],
-            "wall": perf_counter() - self._began[1],
+            **_since(self._began),
             "is_blind": self._lines.was_lost() or self._had_process,
             "lines": [*self._own, self._lines.take()],
             "shared": self._common,

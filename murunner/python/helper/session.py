@@ -1,7 +1,8 @@
 """What a worker does at each step of a test run, whichever framework takes the steps.
 
-A serving worker stops twice and waits for orders. At the *origin*, just before the first target is imported, a
-fork goes on to import and collect, with or without a mutant on disk. Once *collected*, a fork runs some tests.
+A serving worker stops twice and waits for orders. At the *origin*, just before the first target is
+imported, a fork goes on to import and collect, with or without a mutant on disk. Once the tests are
+*collected*, a fork runs some of them.
 """
 
 from __future__ import annotations
@@ -38,9 +39,10 @@ class Session:
         self._targets = {path: os.path.join(plan["root"], path) for path in plan["targets"]}
         self._files = {os.path.join(plan["root"], path): path for path in plan["sources"]}
         self._order: dict[str, Any] = plan  # Says which failures count, and whether the first ends the run.
-        self._is_mutated = self.is_clean
+        self.is_mutated = self.is_clean
         self._lookout = Lookout(set(self._targets.values()), self._origin)
         self._calls: Calls | None = None
+        self._is_importing = False
         self._aliases: dict[str, str] = {}
         self.observer = Observer()
 
@@ -94,11 +96,17 @@ class Session:
         while True:
             self._order = self.channel.receive()
             if point.branch():
-                self._is_mutated = True
+                self.is_mutated = True
                 self._forget_files()
-                self._calls = Calls(self._files)
-                self._calls.start()
+                self._calls = Calls(self._files, True)
+                self.importing(True)
                 return
+
+    def importing(self, is_busy: bool) -> None:
+        """Between imports the framework is at work, which a tracer would only slow down."""
+        if self._calls and is_busy != self._is_importing:
+            (self._calls.start if is_busy else self._calls.stop)()
+            self._is_importing = is_busy
 
     def _forget_files(self) -> None:
         sys.dont_write_bytecode = True
@@ -111,18 +119,17 @@ class Session:
         """Serve orders to run tests, which `run` takes by their positions."""
         if self._lookout.waiting:
             self._origin()
-        if self._calls:
-            self._calls.stop()
+        self.importing(False)
         self._require(obstacle())
         swapper = None
         if isinstance(self.observer, Surveyor):
             self.channel.send("imported", **self.observer.imported())
-        elif not self._is_mutated:
+        elif not self.is_mutated:
             self._preload(self.plan["preload_for_tests"])
             self._require(obstacle())
             gc.unfreeze()
             swapper = Swapper(self._targets, ByFile({file: path for path, file in self._targets.items()}))
-        state = None if self._is_mutated else State(self.plan["root"], self._dice.seeded_state)
+        state = None if self.is_mutated else State(self.plan["root"], self._dice.seeded_state)
         names = self._aligned(names)
         positions = {name: index for index, name in enumerate(names)}
         gc.freeze()
@@ -148,7 +155,7 @@ class Session:
     def _aligned(self, names: list[str]) -> list[str]:
         """Cases whose ids differ in each process, as with a time in them, get those of the survey."""
         known: list[str] = self.plan["names"]
-        if self._is_mutated or set(names) == set(known):
+        if self.is_mutated or set(names) == set(known):
             return names
         if [name.partition("[")[0] for name in names] == [name.partition("[")[0] for name in known]:
             self._aliases = dict(zip(names, known))
@@ -160,8 +167,8 @@ class Session:
         if isinstance(self.observer, Surveyor):
             self.observer.resume(state)
         else:
-            self._calls = self._calls or Calls(self._files)
-            self.observer = Watcher(state, order["watched"], self._calls)
+            self._calls = (self._calls if order["calls"] else None) or Calls(self._files, order["calls"])
+            self.observer = Watcher(state, order["watched"], self._calls, order["timed"])
 
     def started(self, name: str) -> None:
         name = self._aliases.get(name, name)
@@ -210,7 +217,7 @@ def _describe(error: BaseException | None, text: str) -> dict[str, object]:
         frames = [frame for frame in frames if not any(part in frame[0].co_filename for part in PLUMBING)]
         parts.append("\nWhich led to:\n" * bool(parts) + "Traceback (most recent call last):")
         for code, line in frames if len(frames) <= 40 else frames[:20] + frames[-20:]:
-            parts.append('  File "%s", line %s, in %s' % (code.co_filename, line, code.co_name))
+            parts.append(f'  File "{code.co_filename}", line {line}, in {code.co_name}')
             parts.append("    " + linecache.getline(code.co_filename, line or 0).strip())
         parts.append(_headline(link))
     summary = parts[-1].split("\n")[0][:300]
@@ -219,5 +226,5 @@ def _describe(error: BaseException | None, text: str) -> dict[str, object]:
 
 def _headline(error: BaseException) -> str:
     with contextlib.suppress(Exception):
-        return ("%s: %s" % (type(error).__name__, str(error)[:20_000])).rstrip(": ")
+        return (f"{type(error).__name__}: {str(error)[:20_000]}").rstrip(": ")
     return type(error).__name__

@@ -1,7 +1,7 @@
 """Noticing when a test leaves something behind that a later test could read.
 
-All that the project's modules can reach is walked once. From then on, one call of `gc.get_referents` lists what
-every mutable object among it holds, and a change shows as a different list.
+All that the project's modules can reach is walked once. From then on, one call of `gc.get_referents` lists
+what every mutable object among it holds, and a change shows as a different list.
 """
 
 from __future__ import annotations
@@ -29,7 +29,9 @@ FROZEN = frozenset({tuple, frozenset, types.MethodType, types.BuiltinFunctionTyp
 FROZEN |= {staticmethod, classmethod}
 FRAMEWORK = ("_pytest", "pluggy", "_abc", "typing", __package__ or __name__)
 PARAMETERS = ("Mark", "MarkDecorator", "ParameterSet")
-NOT_STATE = ("__builtins__", "__warningregistry__", "__loader__", "__spec__")
+# Python and unittest keep notes of their own in modules and classes.
+NOT_STATE = {"__builtins__", "__warningregistry__", "__loader__", "__spec__", "__slotnames__"}
+NOT_STATE |= {"tearDown_exceptions", "_classSetupFailed", "_class_cleanups", "__annotations_cache__"}
 
 
 def _reader(value: Any) -> Callable[[Any], object] | None:
@@ -60,26 +62,37 @@ class State:
     def __init__(self, root: str, extra: Callable[[], object]) -> None:
         self._root, self._extra = root + os.sep, extra
         self._seen: dict[int, object] = {id(sys.modules): sys.modules}
+        self._seen[id(vars(random)["_inst"])] = None  # `extra` tells of it, if it is seeded.
+        self._namespaces: list[dict[str, object]] = []
         self._holders: list[object] = []
-        self._opaque: list[tuple[Callable[[Any], object], object]] = []
+        self._opaque: list[tuple[Callable[[Any], object], object]] = [(lambda _: getcwd(), None)]
         self._modules: set[str] = set()
         self._known: set[str] = set()
         self._walk([sys.path, *self._new_modules()])
         self.accept()
 
     def _new_modules(self) -> list[object]:
-        """The namespaces of the project's modules that were imported since the last call."""
+        """What is in the project's modules that were imported since the last call."""
         found: list[object] = []
         for name in sys.modules.keys() - self._known if len(sys.modules) != len(self._known) else ():
             with contextlib.suppress(AttributeError):
                 names = object.__getattribute__(sys.modules[name], "__dict__")
                 if str(names.get("__file__")).startswith(self._root):
                     self._modules.add(name)
-                    self._seen.update((id(names[key]), names[key]) for key in NOT_STATE if key in names)
-                    found.append(names)
+                    found += self._take_namespace(names)
         if len(sys.modules) != len(self._known):
             self._known = set(sys.modules)
         return found
+
+    def _set_aside(self, names: dict[str, object]) -> None:
+        for key in NOT_STATE.intersection(names):
+            self._seen[id(names[key])] = names[key]
+
+    def _take_namespace(self, names: dict[str, object]) -> list[object]:
+        self._seen[id(names)] = names
+        self._namespaces.append(names)
+        self._set_aside(names)
+        return list(names.values())
 
     def _walk(self, roots: Iterable[Any]) -> None:
         pending, seen = list(roots), self._seen
@@ -95,11 +108,10 @@ class State:
                 pending += gc.get_referents(value)
             elif issubclass(kind, type):
                 if value.__dict__.get("__module__") in self._modules:
-                    pending += gc.get_referents(value)
+                    pending += (value.__bases__, *self._take_namespace(gc.get_referents(value.__dict__)[0]))
             elif kind is dict or kind is list:
-                if kind is list or type(value.get("version")) is not int or not _is_registry(value):
-                    self._holders.append(value)
-                    pending += gc.get_referents(value)
+                self._holders.append(value)
+                pending += gc.get_referents(value)
             elif not issubclass(kind, types.ModuleType):
                 self._take_object(value, pending)
 
@@ -122,7 +134,7 @@ class State:
         readings: list[object] = [variables, self._extra(), sys.getrecursionlimit()]
         readings += (logging.root.level, logging.root.manager.disable)
         readings.append(repr(sys.modules["decimal"].getcontext().prec) if "decimal" in sys.modules else "28")
-        for reader, value in [(lambda _: getcwd(), None), *self._opaque]:
+        for reader, value in self._opaque:
             with contextlib.suppress(Exception):
                 readings.append(reader(value))
         return readings
@@ -135,22 +147,36 @@ class State:
     def accept(self) -> None:
         """Take the present state as the one to compare with."""
         seen = self._seen
-        held = gc.get_referents(*self._holders)
-        self._walk([*self._new_modules(), *(v for v in held if type(v) not in ATOMS and id(v) not in seen)])
+        self._walk(self._new_modules())
+        for names in self._namespaces:
+            self._set_aside(names)
+        held = gc.get_referents(*self._holders, *self._namespaces)
+        self._walk([value for value in held if type(value) not in ATOMS and id(value) not in seen])
         self._held, self._read = gc.get_referents(*self._holders), self._readings()
+        self._named, self._copies = (
+            gc.get_referents(*self._namespaces),
+            list(map(dict.copy, self._namespaces)),
+        )
 
     def changed(self) -> bool:
         """Since the last call, or since `accept`."""
-        modules, held = self._new_modules(), gc.get_referents(*self._holders)
-        same = not modules and len(held) == len(self._held) and all(map(operator.is_, held, self._held))
-        with contextlib.suppress(Exception):
-            if same and self._readings() == self._read:
-                return False
-        self._walk(modules)
+        count = len(self._namespaces)
+        self._walk(self._new_modules())
+        same = count == len(self._namespaces) and _identical(gc.get_referents(*self._holders), self._held)
+        try:
+            same = same and self._readings() == self._read
+        except Exception:
+            same = False
+        if same and _identical(gc.get_referents(*self._namespaces), self._named):
+            return False
+        same = same and all(map(_alike, self._namespaces, self._copies))
         self.accept()
-        return True
+        return not same
 
 
-def _is_registry(value: dict[Any, Any]) -> bool:
-    """Where `warnings` notes what it has shown."""
-    return all(key == "version" or type(key) is tuple for key in value)
+def _identical(now: list[object], before: list[object]) -> bool:
+    return len(now) == len(before) and all(map(operator.is_, now, before))
+
+
+def _alike(now: dict[str, object], before: dict[str, object]) -> bool:
+    return all(now.get(key, now) is before.get(key, before) for key in {*now, *before} - NOT_STATE)

@@ -1,4 +1,4 @@
-"""Whether a mutant can be loaded by giving live functions new code, and which lines must run for it to matter."""
+"""Whether new code in live functions can load a mutant, and which lines must run for it to matter."""
 
 from __future__ import annotations
 import __future__
@@ -99,28 +99,28 @@ def _face(code: types.CodeType) -> object:
 
 
 class Fragment:
-    """One function, compiled apart from its file but at its own lines and inside classes of the same names."""
+    """One function, compiled apart from its file but at its own lines and in classes of the same names."""
 
     def __init__(self, lines: list[str], function: Function, filename: str, flags: int) -> None:
         margin = lines[0][: len(lines[0]) - len(lines[0].lstrip(" \t"))]
-        heads = ["class %s:\n" % name for name in function.classes] or ["if 1:\n"] * bool(margin)
+        heads = [f"class {name}:\n" for name in function.classes] or ["if 1:\n"] * bool(margin)
         heads = [margin[:depth] + head for depth, head in enumerate(heads)]
         text = "".join(["\n" * (function.first - 1 - len(heads)), *heads, *lines])
         self.tree = self.node = compile(text, filename, "exec", flags | ast.PyCF_ONLY_AST, True)
         for _ in range(len(heads) + 1):
             (self.node,) = self.node.body
         module = compile(self.tree, filename, "exec", flags, True)
-        self.code = [
+        self.code = next(
             code
             for code in _nested(module)
             if code.co_name == self.node.name and code.co_firstlineno >= function.first
-        ][0]
+        )
         self.codes = list(_nested(self.code))
 
 
 class Swapper:
     def __init__(self, files: dict[str, str], real: Any) -> None:
-        """`files`: the targets, by their paths in the project. `real` gives that path for a code's filename."""
+        """`files`: the targets, by their paths in the project. `real` gives that path for a filename."""
         self._originals = {path: _read(file) for path, file in files.items()}
         self._files = files
         self._outlines: dict[str, tuple[list[str], list[Function], int]] = {}
@@ -210,7 +210,7 @@ def syntax_problem(source: bytes, path: str) -> str:
             warnings.simplefilter("ignore")
             compile(source, path, "exec", dont_inherit=True)
     except (SyntaxError, ValueError) as error:
-        return "%s:%s: %s" % (path, getattr(error, "lineno", 0) or 1, getattr(error, "msg", error))
+        return "{}:{}: {}".format(path, getattr(error, "lineno", 0) or 1, getattr(error, "msg", error))
     return ""
 
 

@@ -15,11 +15,13 @@ from .forking import has_children
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from types import FrameType
+    from types import CodeType, FrameType
     from typing import Any, Callable
 
 # These read sources to import them or to quote them in a message, not to learn from them.
 QUOTING = ("<frozen importlib", "warnings.py", "/doctest.py", "traceback.py", "_pytest/_code", "/logging/")
+TOOL = 4  # Of sys.monitoring's, one that no known tool takes.
+MOST_CALLS = 20_000  # In one test. Past that, tracing them costs more than a later run would save.
 
 
 class ByFile(dict):  # type: ignore[type-arg]
@@ -35,58 +37,78 @@ def _install(trace: Any) -> None:
     sys.settrace(trace)
 
 
+def _monitor(event: str, callback: Callable[[CodeType, int], None]) -> bool:
+    """From Python 3.12 on, an event can be had once for each place, at no cost after that."""
+    monitoring: Any = getattr(sys, "monitoring", None)
+    if not monitoring or monitoring.get_tool(TOOL) not in (None, "murunner"):
+        return False
+    if not monitoring.get_tool(TOOL):
+        monitoring.use_tool_id(TOOL, "murunner")
+
+    def once(code: CodeType, place: int) -> object:
+        callback(code, place)
+        return monitoring.DISABLE
+
+    number = getattr(monitoring.events, event)
+    monitoring.register_callback(TOOL, number, once)
+    monitoring.set_events(TOOL, number)
+    return True
+
+
 class Calls:
     """The functions that are entered, each as its file and first line."""
 
-    def __init__(self, files: dict[str, str]) -> None:
-        self._files, self._lost = ByFile(files), False
-        entered: set[tuple[str, int]] = set()
-        known, add = self._files, entered.add
+    def __init__(self, files: dict[str, str], is_wanted: bool) -> None:
+        self._entered: set[tuple[str, int]] = set()
+        known, add, fuel = ByFile(files), self._entered.add, [0]
+
+        def note(code: CodeType, place: int) -> None:
+            if known[code.co_filename]:
+                add((known[code.co_filename], code.co_firstlineno))
 
         def trace(frame: FrameType, event: str, argument: object) -> None:
             code = frame.f_code
-            path = known[code.co_filename]
-            if path:
-                add((path, code.co_firstlineno))
+            if known[code.co_filename]:
+                add((known[code.co_filename], code.co_firstlineno))
+            fuel[0] -= 1
+            if fuel[0] < 0:
+                _install(None)
 
-        self._trace, self._entered = trace, entered
+        self._trace, self._fuel, self._is_lost = trace, fuel, not is_wanted
+        self._is_monitored = is_wanted and _monitor("PY_START", note)
 
     def start(self) -> None:
-        if sys.gettrace() is None:
-            _install(self._trace)
-        else:
-            self._lost = self._lost or sys.gettrace() is not self._trace
+        if not (self._is_monitored or self._is_lost):
+            self._fuel[0], self._is_lost = MOST_CALLS, sys.gettrace() is not None
+            if not self._is_lost:
+                _install(self._trace)
 
     def stop(self) -> None:
         if sys.gettrace() is self._trace:
             _install(None)
-        else:
-            self._lost = True
+        elif not self._is_monitored:
+            self._is_lost = True
 
     def entered(self) -> list[tuple[str, int]] | None:
-        """None if the tests, or an overflow of the stack, put an end to the tracing."""
-        return None if self._lost else sorted(self._entered)
+        """None if not all of them are known."""
+        return None if self._is_lost else sorted(self._entered)
 
 
 class Lines:
     def __init__(self, files: dict[str, str]) -> None:
-        self._seen: dict[str, set[int]] = {}
-        tracers = ByFile({file: self._tracer(path) for file, path in files.items()})
+        self._seen: dict[str, set[int]] = {path: set() for path in files.values()}
+        by_file = ByFile({file: self._seen[path] for file, path in files.items()})
+        tracers = ByFile({file: _tracer(self._seen[path]) for file, path in files.items()})
+
+        def note(code: CodeType, line: int) -> None:
+            if by_file[code.co_filename] is not None:
+                by_file[code.co_filename].add(line)
 
         def trace(frame: FrameType, event: str, argument: object) -> Any:
             return tracers[frame.f_code.co_filename]
 
-        self._trace = trace
-        _install(trace)
-
-    def _tracer(self, path: str) -> Any:
-        add = self._seen.setdefault(path, set()).add
-
-        def trace(frame: FrameType, event: str, argument: object) -> Any:
-            add(frame.f_lineno)
-            return trace
-
-        return trace
+        self._trace = None if _monitor("LINE", note) else trace
+        self.was_lost()
 
     def has_seen(self, path: str) -> bool:
         return bool(self._seen[path])
@@ -98,12 +120,26 @@ class Lines:
             if lines:
                 taken[path] = sorted(filter(None, lines.copy()))
                 lines.clear()
+        if taken and not self._trace:
+            sys.monitoring.restart_events()  # type: ignore[attr-defined]
         return taken
 
     def was_lost(self) -> bool:
-        lost = sys.gettrace() is not self._trace
+        """A test, or an overflow of the stack, may put an end to tracing. It then begins again."""
+        if not self._trace or sys.gettrace() is self._trace:
+            return False
         _install(self._trace)
-        return lost
+        return True
+
+
+def _tracer(seen: set[int]) -> Any:
+    add = seen.add
+
+    def trace(frame: FrameType, event: str, argument: object) -> Any:
+        add(frame.f_lineno)
+        return trace
+
+    return trace
 
 
 class Dealings:

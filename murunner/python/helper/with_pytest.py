@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import sys
 
 import pytest
 
+from . import batching
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Iterator
+    from typing import Any, Generator
 
     from .session import Session
+
+    Wrapping = Generator[None, Any, None]
 
 # Options of pytest and its plugins that would choose, order or spread the tests, or judge by something else.
 NEUTRAL = {
@@ -36,13 +41,15 @@ NEUTRAL = {
     "tbstyle": "no",
     "xmlpath": None,
 }
-wrapper: Any = pytest.hookimpl(hookwrapper=True, tryfirst=True)
+BATCH = 100
+wrapper = pytest.hookimpl(hookwrapper=True, tryfirst=True)
 
 
 def run(session: Session) -> None:
     sys.argv[:] = [os.path.join(os.path.dirname(pytest.__file__), "__main__.py")]
     arguments = ["-q", "--rootdir", session.plan["root"], *session.plan["tests"]]
-    code = pytest.main(arguments, plugins=[Plugin(session)])
+    plugin = Plugin(session)
+    code = pytest.main(arguments, plugins=[plugin, _Batches(plugin)])
     session.channel.send("refused", code=int(code))
 
 
@@ -56,24 +63,32 @@ class Plugin:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._error: BaseException | None = None
+        self.batch: batching.Batch | None = None
         self._names: dict[int, str] = {}
         self._running, self._skipped, self._is_collected = "", False, False
 
     @wrapper
-    def pytest_load_initial_conftests(self, early_config: Any) -> Iterator[None]:
+    def pytest_load_initial_conftests(self, early_config: Any) -> Wrapping:
         _neutralise(early_config.known_args_namespace)
-        outcome: Any = yield
+        outcome = yield
         if outcome.excinfo:
             self._session.failed("", outcome.excinfo[1])
 
     @wrapper
-    def pytest_cmdline_main(self, config: Any) -> Iterator[None]:
+    def pytest_cmdline_main(self, config: Any) -> Wrapping:
         _neutralise(config.option)
         yield
 
     def pytest_exception_interact(self, call: Any, report: Any) -> None:
         if report.when == "collect":
             self._session.failed(report.nodeid, call.excinfo.value)
+
+    def pytest_collectstart(self) -> None:
+        self._session.importing(True)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pycollect_makeitem(self) -> None:
+        self._session.importing(False)
 
     def pytest_internalerror(self, excinfo: Any) -> None:
         self._session.failed(self._running, excinfo.value)
@@ -86,13 +101,28 @@ class Plugin:
             name = item.nodeid.replace(self._session.plan["root"] + os.sep, "")  # A case's id may be a path.
             name = name.encode(errors="backslashreplace").decode()
             counts[name] = count = counts.get(name, 0) + 1
-            self._names[id(item)] = name + (" #%d" % count if count > 1 else "")
+            self._names[id(item)] = name + f" #{count}" * (count > 1)
         names = [self._names[id(item)] for item in items]
 
+        may_batch = self._session.plan["batches"] and batching.is_possible(session.config)
+        is_ordinary = functools.lru_cache(None)(lambda at: may_batch and batching.is_ordinary(items[at]))
+        for position in range(len(items)) if not self._session.is_mutated else ():
+            is_ordinary(position)  # Once, rather than in each fork.
+
         def run_some(positions: list[int]) -> None:
-            chosen = [items[position] for position in positions]
-            for item, following in zip(chosen, [*chosen[1:], None]):
+            start = 0
+            while start < len(positions):
+                end, item = start + 1, items[positions[start]]
+                is_batch = is_ordinary(positions[start])
+                while is_batch and end < min(len(positions), start + BATCH) and is_ordinary(positions[end]):
+                    end += 1
+                following = items[positions[end]] if end < len(positions) else None
+                chosen = [items[position] for position in positions[start:end]]
+                self.batch = (
+                    batching.Batch(self._session, chosen, following, self._turn_to) if is_batch else None
+                )
                 item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
+                start = end
 
         self._is_collected = True
         if self._session.is_clean:
@@ -101,52 +131,62 @@ class Plugin:
             self._session.collected(names, run_some)
 
     @wrapper
-    def pytest_sessionfinish(self, exitstatus: int) -> Iterator[None]:
+    def pytest_sessionfinish(self, exitstatus: int) -> Wrapping:
         yield
         if self._is_collected and exitstatus in (0, 1, 5):
             self._session.finished()
 
-    @wrapper
-    def pytest_runtest_protocol(self, item: Any) -> Iterator[None]:
+    def _turn_to(self, item: Any) -> str:
         self._running, self._skipped = self._names.get(id(item), item.nodeid), False
         self._session.started(self._running)
-        outcome: Any = yield
+        return self._running
+
+    @wrapper
+    def pytest_runtest_protocol(self, item: Any) -> Wrapping:
+        if self.batch:
+            yield
+            return
+        self._turn_to(item)
+        outcome = yield
         if outcome.excinfo:
             self._session.failed(self._running, outcome.excinfo[1])
         self._session.ended(self._running, self._skipped)
         self._running = ""
 
-    def _phase(self) -> Iterator[None]:
+    def _phase(self) -> Wrapping:
+        if self.batch:
+            yield
+            return
         self._session.observer.entering()
         yield
         self._session.observer.leaving()
 
     # Innermost, so that as little of pytest as possible runs under a tracer.
     @pytest.hookimpl(hookwrapper=True, trylast=True)
-    def pytest_runtest_setup(self) -> Iterator[None]:
+    def pytest_runtest_setup(self) -> Wrapping:
         yield from self._phase()
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
-    def pytest_runtest_call(self) -> Iterator[None]:
+    def pytest_runtest_call(self) -> Wrapping:
         yield from self._phase()
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
-    def pytest_runtest_teardown(self) -> Iterator[None]:
+    def pytest_runtest_teardown(self) -> Wrapping:
         yield from self._phase()
 
     @wrapper
-    def pytest_fixture_setup(self, fixturedef: Any) -> Iterator[None]:
+    def pytest_fixture_setup(self, fixturedef: Any) -> Wrapping:
         if fixturedef.scope == "function":
             yield
             return
         self._session.observer.sharing()
-        outcome: Any = yield
+        outcome = yield
         self._session.observer.shared(
             None if outcome.excinfo else outcome.get_result(), fixturedef.scope == "class"
         )
 
     @wrapper
-    def pytest_runtest_makereport(self, item: Any, call: Any) -> Iterator[None]:
+    def pytest_runtest_makereport(self, item: Any, call: Any) -> Wrapping:
         if call.excinfo:  # pytest would parse every file of the traceback, for a text that nobody reads.
             item.repr_failure = item._repr_failure_py = lambda *arguments, **named: ""
         yield
@@ -157,3 +197,15 @@ class Plugin:
             self._session.failed(self._running, self._error, str(report.longrepr))
         elif report.skipped and not hasattr(report, "wasxfail") and not hasattr(report, "context"):
             self._skipped = True
+
+
+class _Batches:
+    def __init__(self, plugin: Plugin) -> None:
+        self._plugin = plugin
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_protocol(self) -> bool | None:
+        if not self._plugin.batch:
+            return None
+        self._plugin.batch.run()
+        return True

@@ -24,7 +24,7 @@ def run(session: Session) -> None:
                 name, count = test.id(), 1
                 while name in found:
                     count += 1
-                    name = "%s #%d" % (test.id(), count)
+                    name = f"{test.id()} #{count}"
                 found[name] = test
         except unittest.SkipTest:
             pass
@@ -87,6 +87,10 @@ class _Suite(unittest.TestSuite):
             result.session.observer.sharing()
             step(test, result)
             result.session.observer.shared(None, of_class)
+        if of_class and not (result._moduleSetUpFailed or getattr(test, "_classSetupFailed", False)):
+            result.error = None
+        elif of_class and result.error:
+            result.addError(test, result.error)  # What failed for the first test has failed for them all.
 
 
 class _Result(unittest.TestResult):
@@ -94,6 +98,7 @@ class _Result(unittest.TestResult):
         super().__init__()
         self.session, self._names = session, names
         self._running, self._skipped = "", True
+        self.error: Any = None  # Of the set-up of a module or class.
 
     def turn_to(self, test: Any) -> None:
         self.close()
@@ -112,6 +117,8 @@ class _Result(unittest.TestResult):
 
     def addError(self, test: Any, err: Any) -> None:
         self._skipped = False
+        if not isinstance(test, unittest.TestCase):
+            self.error = err
         self.session.failed(self._running, err[1])
 
     addFailure = addError
