@@ -27,8 +27,9 @@ def test_a_quantum_study_finds_the_weak_test_and_that_the_patch_mends_it(tmp_pat
 
     study(project, "compare", "stronger-tests.patch")
     (row,) = table(out / "compare/stronger-tests/tables/comparison.csv")
-    assert (row["coverage_after"], row["killed_after"]) == ("100.0", "9")
-    assert len(table(out / "compare/stronger-tests/tables/changed-mutants.csv")) == int(gates["survived"])
+    # The first X of `mark` meets an even superposition, which it does not change.
+    assert (row["coverage_after"], row["killed_after"], row["survived_after"]) == ("100.0", "8", "1")
+    assert len(table(out / "compare/stronger-tests/tables/changed-mutants.csv")) == int(gates["survived"]) - 1
     assert tree_of(project, out) == before
 
 
