@@ -1,6 +1,6 @@
 """Two Dask workers, each pinned to one core, against one such worker; and the cost of a batch.
 
-python -m benchmarks.cluster commons-cli
+python -m benchmarks.cluster commons-cli strong
 """
 
 import os
@@ -66,12 +66,12 @@ def batch_cost(request: Request, results: Results, scheduler: psutil.Process) ->
     )
 
 
-def main(name: str) -> None:
+def main(name: str, operators: str) -> None:
     chosen, cores = SUBJECTS[name], sorted(os.sched_getaffinity(0))
     with tempfile.TemporaryDirectory() as temporary, closing(Cluster(work := Path(temporary))) as cluster:
         options = RunOptions(fail_fast=True, scheduler=cluster.address)
         request = Request(
-            JavaOptions(fetch(name), tests=chosen.tests), Generated(targets=chosen.targets), options
+            JavaOptions(fetch(name), tests=chosen.tests), Generated((operators,), chosen.targets), options
         )
 
         # Both machines get the baseline beforehand, so that both judge from the first moment.
@@ -83,14 +83,16 @@ def main(name: str) -> None:
         builder.process.wait()
         shutil.copytree(work / "a/cache", work / "b/cache")
 
-        cluster.workers("a", prefix=("taskset", "-c", cores[0]))
+        workers = cluster.workers("a", prefix=("taskset", "-c", cores[0]))
         first, one = judge(request, work / "one worker")
         batch_cost(request, first, cluster.scheduler)
-        cluster.workers("b", prefix=("taskset", "-c", cores[1]))
+        workers += cluster.workers("b", prefix=("taskset", "-c", cores[1]))
         second, two = judge(request, work / "two workers")
+        for worker in workers:
+            worker.assert_is_left_clean()
     same = sum(verdict.status.agrees_with(second.verdicts[m.id].status) for m, verdict in first.judged())
     print(f"{one / two:.2f}x; {same} of {len(first.mutants)} verdicts agree")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])
