@@ -33,7 +33,14 @@ SUBJECTS = {
         for_mutmut=("also_copy=test_inflection.py", "pytest_add_cli_args_test_selection=test_inflection.py"),
     ),
     "cachetools": Subject("8.0.5", "src"),
-    "semver": Subject("3.2.2", "src"),
+    "semver": Subject(
+        "3.2.2",
+        "src",
+        for_mutmut=(
+            *("also_copy=.pytest.ini", " docs", "pytest_add_cli_args=--no-cov"),
+            " --deselect=tests/test_pysemver-cli.py::test_main_file_should_run_package_directly",
+        ),
+    ),
     "boltons": Subject(
         "26.2.0",
         "boltons",

@@ -38,6 +38,7 @@ class Baseline(msgspec.Struct, frozen=True):
     surroundings: Surroundings
     survey: Survey | None
     unfit: str  # Why there is no survey.
+    isolates: bool  # A test starts a Python that finds the installed project, and never our copy.
 
     def limits(self, chosen: float | None) -> tuple[Limit, Limit]:
         """For importing the tests, and for running them all."""
@@ -135,7 +136,8 @@ class _Measurement:
         said = said.replace(f"{outcome.root}/", "").strip()
         if "refused" in outcome.said and not outcome.failures:
             if self._grounds.tests and "not found" in said:
-                raise UsageError(f"pytest does not find the tests that are named. Check the names:\n{said}")
+                names = ", ".join(re.findall(r"not found: (.*)", said))
+                raise UsageError(f"pytest does not find the tests {names}. Check their names.")
             raise BaselineError(f"pytest does not start. {self._advice()}\n{said}")
         where = f"In {outcome.last}, {outcome.crash}" if outcome.last else "The tests cannot be imported"
         remedy = "Fix that test, or name the others." if outcome.last else self._advice()
@@ -183,6 +185,7 @@ class _Measurement:
             around,
             survey,
             unfit,
+            outcome.said["finished"]["isolates"],
         )
 
     def _check_imports(self, outcome: Outcome) -> None:

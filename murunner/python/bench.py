@@ -5,7 +5,7 @@ import itertools
 import os
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from murunner.engine.changes import scan
 from murunner.engine.confinement import Confinement
@@ -30,7 +30,7 @@ class Order:
     watched: Sequence[str] = ()  # Report the first of these that leaves something behind,
     until_leak: bool = False  # and stop there.
     lines: bool = False  # Report those that run,
-    calls: bool = False  # the functions that are entered,
+    calls: bool = False  # the functions that are entered, even where that takes time,
     timed: bool = False  # or the time of each test.
 
 
@@ -86,13 +86,16 @@ class Bench:
         """Trials now start from an import of what the workspace holds."""
         return bool(self._origin.forks)
 
-    def import_afresh(self, stop: bool, ignored: Collection[str]) -> Outcome:
+    def import_afresh(self, order: Order) -> Outcome:
         self.drop_fresh()
-        self._origin.send("import", stop=stop, ignored=[*ignored], adds_files=self._adds_files)
+        self._send(self._origin, "import", replace(order, tests=None, watched=()))
         outcome = self._worker.listen(self._origin, "collected", self._limit)
         if "unfit" in outcome.said:
             raise Unfit(outcome.said["unfit"]["reason"])
         return outcome
+
+    def _send(self, line: Line, kind: str, order: Order) -> None:
+        line.send(kind, **{**vars(order), "ignored": [*order.ignored]}, adds_files=self._adds_files)
 
     def drop_fresh(self) -> None:
         if self.is_fresh:
@@ -103,7 +106,7 @@ class Bench:
     def run(self, order: Order, limit: Limit, patience: Callable[[str], float] | None = None) -> Outcome:
         line: Line = self._origin if self.is_fresh else self._steady
         depth = len(line.forks)
-        line.send("run", **{**vars(order), "ignored": [*order.ignored]}, adds_files=self._adds_files)
+        self._send(line, "run", order)
         outcome = self._worker.listen(line, "ended", limit, patience)
         if len(line.forks) != depth or "ended" not in outcome.said:
             raise Unfit("the worker ended with its tests")

@@ -50,6 +50,7 @@ class Grounds:
     def start(
         self, workspace: Workspace, confinement: Confinement, mode: str, **particular: object
     ) -> Worker:
+        names = [self.project.modules[path] for path in self.targets if path in self.project.modules]
         plan = {
             "mode": mode,
             "tests": self.tests,
@@ -58,10 +59,12 @@ class Grounds:
             "sources": [*{*self.project.modules, *self.targets}],
             "names": [],
             "batches": False,
+            "roots": [str(workspace.root / root) for root in self.project.import_roots],
+            "tops": sorted({name.partition(".")[0] for name in names}),
             "early": False,
             "preload": [],
             "preload_for_tests": [],
-            "barred": [self.project.modules.get(path, "") for path in self.targets],
+            "barred": names,
             "stop": False,
             "ignored": [],
         }

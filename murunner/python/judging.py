@@ -116,12 +116,7 @@ class PythonJudge:
         if outcome and outcome.timeout:
             entered = None
         ran = court.coverage.bits(outcome.started if outcome else ())
-        if (
-            entered is None
-            or not hearing.is_selective
-            or len(mutant.edits) > 1
-            or ran & court.coverage.unseeing
-        ):
+        if entered is None or len(mutant.edits) > 1 or ran & court.coverage.unseeing:
             return verdict, everything
         edit = mutant.edits[0]
         killer = verdict.killers[0] if verdict.killers and not context.counts_failures else ""

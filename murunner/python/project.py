@@ -1,6 +1,7 @@
 """A Python project on disk: its modules, its tests, and what --target and TESTS name among them."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -173,6 +174,9 @@ class Layout:
             p for p in self.test_files if fnmatchcase(p, text) or _is_named(p, [text, f"{text}.py"])
         ]:
             return paths
+        definition = re.compile(rb"^(?:class|(?:async )?def) %s\b" % re.escape(parts[0].encode()), re.M)
+        if paths := [path for path in self.test_files if definition.search(self.snapshot.read(path))]:
+            return ["::".join([path, *parts, *filter(None, [inner])]) for path in paths]
         hint = _hint(name, [*self.test_files, *map(self.name_of, self.test_files)])
         raise UsageError(
             f"The project has no tests named {name}." + (hint or " Give a path, a node id or a dotted name.")

@@ -107,6 +107,8 @@ class PythonSubject:
         self._generation_seconds.clear()
         for path, content in contents.items():
             made = generation.load_generation(path, self.modules[path], content, operators, gates, facts)
+            if path not in made.sources and path in self._named():
+                raise UsageError(f"{made.problems[0]}\nCorrect the file, or name another with --target.")
             mutants += made.mutants
             self._sources |= made.sources
             self._generation_seconds.update(made.seconds)
@@ -148,6 +150,10 @@ class PythonSubject:
         self._baseline = baseline
         self._note(baseline.unfit and f"Using the cold engine, which is slow, because {baseline.unfit}")
         self._note(baseline.confinement.note)
+        if baseline.isolates:
+            self._note(
+                "A test starts Python with -I or -E. That imports the installed project, and sees no mutant."
+            )
         if baseline.failing:
             self._note(f"Left out, since they fail without any mutant: {some_of(baseline.failing)}")
         self._knowledge.failing = frozenset(baseline.failing)

@@ -87,7 +87,6 @@ class Hearing:
         self.executed: set[str] = set()
         self.loading = 0.0
         self._imported: Outcome | None = None
-        self.is_selective = False  # The verdict rests on the tests of the last trial alone.
 
     def study(self) -> str:
         """Find out what the mutant can reach. Gives what keeps it from compiling, if anything."""
@@ -127,7 +126,7 @@ class Hearing:
 
     def hear(self, ignored: frozenset[str]) -> Outcome | None:
         """The run that decides. None if no test has to run."""
-        coverage, self._ignored, self.is_selective = self._coverage, ignored, True
+        coverage, self._ignored = self._coverage, ignored
         covering = self.reach.tests
         if not covering and not self.reach.is_general:
             return None
@@ -145,7 +144,6 @@ class Hearing:
             outcome = self._run(order, chosen)
             if self._holds_for_all(outcome):
                 return outcome
-        self.is_selective = not self.reach.is_general and covering == coverage.everyone
         outcome = self._run(Order(None), coverage.everyone)
         survey = coverage.survey
         if self.counted(outcome) and (survey.libraries or survey.libraries_of_tests):
@@ -230,9 +228,9 @@ class Hearing:
 
     def _run(self, order: Order, tests: int, patience: Callable[[str], float] | None = None) -> Outcome:
         limit = Limit.after(*self._coverage.seconds(tests), self._court.options.timeout)
-        order = replace(
-            order, stop=self._stop, ignored=self._ignored, swap=not self._is_fresh, calls=self.is_selective
-        )
+        # All tests together enter nearly every function, so that knowing which would seldom save a verdict.
+        calls = order.tests is not None
+        order = replace(order, stop=self._stop, ignored=self._ignored, swap=not self._is_fresh, calls=calls)
         self._last = order, limit
         return self._carry_out(order, limit, patience)
 
@@ -251,7 +249,7 @@ class Hearing:
         elif not bench.is_fresh:
             if bench.imports_write_files:
                 raise Unfit("importing the tests writes files")
-            self._imported = imported = bench.import_afresh(order.stop, order.ignored)
+            self._imported = imported = bench.import_afresh(order)
             self.loading = imported.wall
             if not bench.is_fresh:
                 return imported

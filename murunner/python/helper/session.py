@@ -42,7 +42,7 @@ class Session:
         self.is_mutated = self.is_clean
         self._lookout = Lookout(set(self._targets.values()), self._origin)
         self._calls: Calls | None = None
-        self._is_importing = False
+        self._is_importing = self._is_isolating = False
         self._aliases: dict[str, str] = {}
         self.observer = Observer()
 
@@ -98,9 +98,13 @@ class Session:
             if point.branch():
                 self.is_mutated = True
                 self._forget_files()
-                self._calls = Calls(self._files, True)
+                self._calls = Calls(self._files)
+                self._calls.go_on(self._order["calls"])
                 self.importing(True)
                 return
+
+    def isolated(self) -> None:
+        self._is_isolating = True
 
     def importing(self, is_busy: bool) -> None:
         """Between imports the framework is at work, which a tracer would only slow down."""
@@ -167,7 +171,8 @@ class Session:
         if isinstance(self.observer, Surveyor):
             self.observer.resume(state)
         else:
-            self._calls = (self._calls if order["calls"] else None) or Calls(self._files, order["calls"])
+            self._calls = self._calls or Calls(self._files)
+            self._calls.go_on(order["calls"])
             self.observer = Watcher(state, order["watched"], self._calls, order["timed"])
 
     def started(self, name: str) -> None:
@@ -194,7 +199,7 @@ class Session:
         if whole and threading.active_count() > 1:
             threading._shutdown()  # type: ignore[attr-defined]  # As the interpreter would wait for them.
         entered = self._calls.entered() if self._calls else None
-        self.channel.send("finished", entered=entered, **self.observer.summary())
+        self.channel.send("finished", entered=entered, isolates=self._is_isolating, **self.observer.summary())
         leave()
 
 

@@ -58,7 +58,7 @@ def _monitor(event: str, callback: Callable[[CodeType, int], None]) -> bool:
 class Calls:
     """The functions that are entered, each as its file and first line."""
 
-    def __init__(self, files: dict[str, str], is_wanted: bool) -> None:
+    def __init__(self, files: dict[str, str]) -> None:
         self._entered: set[tuple[str, int]] = set()
         known, add, fuel = ByFile(files), self._entered.add, [0]
 
@@ -74,8 +74,11 @@ class Calls:
             if fuel[0] < 0:
                 _install(None)
 
-        self._trace, self._fuel, self._is_lost = trace, fuel, not is_wanted
-        self._is_monitored = is_wanted and _monitor("PY_START", note)
+        self._trace, self._fuel, self._is_lost = trace, fuel, False
+        self._is_monitored = _monitor("PY_START", note)
+
+    def go_on(self, at_a_cost: bool) -> None:
+        self._is_lost |= not (self._is_monitored or at_a_cost)
 
     def start(self) -> None:
         if not (self._is_monitored or self._is_lost):

@@ -7,6 +7,7 @@ import os
 import sys
 import traceback
 
+from . import children
 from .channel import Channel, leave
 from .imports import Redirect, repoint_path
 from .session import Session
@@ -16,6 +17,7 @@ def main() -> None:
     channels = [Channel(int(word)) for word in sys.argv[1:]]
     plan = channels[0].receive()
     del sys.argv[1:]
+    is_installed = children.is_installed(plan["tops"], plan["root"])
     repoint_path(plan["original"], plan["root"])
     sys.meta_path.insert(0, Redirect(plan["packages"]))
     if plan["mode"] == "facts":
@@ -24,6 +26,8 @@ def main() -> None:
         channels[0].send("facts", facts=collect(plan["modules"]))
         leave()
     session = Session(plan, channels)
+    if is_installed:
+        children.keep_path(plan["roots"], session.isolated)
     try:
         session.begin()
         if importlib.util.find_spec("pytest"):

@@ -56,6 +56,11 @@ def oldest_python():
     return _made("python3.7", "micromamba create --yes --quiet -p {} -c conda-forge python=3.7 pytest")
 
 
+def newer_python():
+    """It has `sys.monitoring`, which takes the place of `sys.settrace`."""
+    return _made("python3.14", "micromamba create --yes --quiet -p {} -c conda-forge python=3.14 pytest")
+
+
 class PythonProject(Project):
     def add_mutant(self, module, type_, old, new, number=1):
         (path,) = [path for path, name in Layout(snapshot_of(self.root)).modules.items() if name == module]

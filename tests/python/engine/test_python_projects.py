@@ -76,6 +76,22 @@ def test_the_tests_import_the_mutant_and_not_what_is_installed(tmp_path, install
     assert by_function(mutate(project)) == JUDGED
 
 
+def test_so_does_a_process_that_a_test_starts_with_an_empty_environment(tmp_path):
+    tests = """
+        import subprocess, sys, unittest
+
+        class Test(unittest.TestCase):
+            def test_add(self):
+                check = "import calc; assert calc.add(2, 3) == 5"
+                subprocess.run([sys.executable, "-c", check], env={}, check=True)
+    """
+    project = project_of(tmp_path, {"src/calc.py": CALC, "test_calc.py": tests})
+    (own_environment(project) / "calc.pth").write_text(str(project.root / "src"))
+    assert by_function(mutate(project)) == {"add": Status.KILLED, "unused": Status.LIVE}
+    project.edit("test_calc.py", '"-c"', '"-I", "-c"')
+    assert "sees no mutant" in mutate(project).output
+
+
 def test_tests_that_insist_on_another_copy_are_refused(tmp_path):
     test = f"\n    import sys; sys.path.insert(0, {str(tmp_path / 'project')!r})" + TEST
     outcome = mutate(project_of(tmp_path, {**SMALL, "test_calc.py": test}))
@@ -115,7 +131,9 @@ def test_a_hook_of_the_project_is_called_for_each_test(tmp_path):
 
 
 @pytest.mark.parametrize("python", [bare_python, pytest_python])
-@pytest.mark.parametrize("name", ["checks/test_calc.py::AddTest", "checks.test_calc.AddTest.test_add"])
+@pytest.mark.parametrize(
+    "name", ["checks/test_calc.py::AddTest", "checks.test_calc.AddTest.test_add", "AddTest"]
+)
 def test_tests_are_named_by_node_id_or_dotted_name(tmp_path, python, name):
     red = TEST + "    class RedTest(unittest.TestCase):\n        def test_red(self): self.fail()"
     project = project_of(tmp_path, {"calc.py": CALC, "checks/test_calc.py": red}, python())
@@ -232,6 +250,7 @@ def test_red_tests_stop_the_run_unless_they_are_skipped(tmp_path):
         ({"b.py": "import absent\n1 + 1"}, ["--target", "b"], 4, ["b cannot be imported", "'absent'"]),
         ({"conftest.py": "import absent"}, [], 4, ["cannot be imported", "'absent'", "--python"]),
         ({"pytest.ini": "[pytest]\naddopts = --absent"}, [], 4, ["pytest does not start", "--absent"]),
+        ({"b.py": "print 1"}, ["--target", "b"], 2, ["b.py was not mutated"]),
         ({}, ["--target", "calk"], 2, ["--target calk", "Did you mean calc?"]),
         ({}, ["test_calk"], 2, ["no tests named test_calk", "Did you mean test_calc?"]),
         ({}, ["test_calc.Absent"], 2, ["does not find the tests", "Absent"]),

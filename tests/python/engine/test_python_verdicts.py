@@ -5,7 +5,7 @@ from functools import cache
 import pytest
 
 from murunner.model import Cause, Status
-from tests.python.engine.projects import OPTIONS, copy_of, oldest_python, recorded
+from tests.python.engine.projects import OPTIONS, copy_of, newer_python, oldest_python, recorded
 
 pytestmark = pytest.mark.xdist_group("python-fixtures")
 
@@ -44,6 +44,12 @@ def test_python_3_7_gives_the_same(tmp_path):
     for path in (project.root / "store.py", *(project.root / "mutants").iterdir()):
         path.write_text(path.read_text().replace("functools.cache", "functools.lru_cache(None)"))
     assert project.run("run", "--engine", "warm").rows == recorded("python-state")
+
+
+@pytest.mark.parametrize("name", ["python-imports", "python-state"])
+def test_so_does_python_3_14(tmp_path, name):
+    outcome = copy_of(name, tmp_path, newer_python()).run("run", "--engine", "warm", "--fail-fast")
+    assert statuses(outcome.rows) == statuses(recorded(name))
 
 
 @pytest.mark.parametrize(
