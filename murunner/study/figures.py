@@ -199,7 +199,8 @@ def coverage_and_score(
         xs, ys = zip(*points.values(), strict=True)
         axes.scatter(xs, ys, 22, color=TYPE_COLOURS[kind], edgecolors="white", linewidths=0.4, zorder=3)
         tau, rho = (
-            "n/a" if value is None else f"{value:.2f}" for value in (kendall(xs, ys), spearman(xs, ys))
+            "n/a" if value is None else f"{value:.2f}".replace("-", "\N{MINUS SIGN}")
+            for value in (kendall(xs, ys), spearman(xs, ys))
         )
         summary = f"Kendall's τ = {tau}, Spearman's \N{GREEK SMALL LETTER RHO} = {rho}, n = {len(points)}"
         axes.set_title(f"{axes.get_title('left')}\n{summary}", size=8.5)
@@ -217,13 +218,13 @@ def coverage_and_score(
 
 
 def _name_points(axes: Axes, points: Mapping[str, tuple[float, float]]) -> None:
-    """Each name takes the first place beside its dot where it covers nothing."""
+    """A name takes the first place beside its dot where it covers nothing and no other dot is nearer."""
     dots = axes.transData.transform(list(points.values()))
     taken, frame = [Bbox.from_bounds(x - 3, y - 3, 6, 6) for x, y in dots], axes.get_window_extent()
-    for name, point in list(points.items())[:60]:
+    for number, (name, point) in enumerate(list(points.items())[:60]):
         for dx, dy, side in (
-            (4, 0, "left"),
-            (-4, 0, "right"),
+            (4.5, 0, "left"),
+            (-4.5, 0, "right"),
             (0, 7, "center"),
             (0, -8, "center"),
             (2, 7, "right"),
@@ -241,7 +242,9 @@ def _name_points(axes: Axes, points: Mapping[str, tuple[float, float]]) -> None:
             )
             text.set_in_layout(False)
             box = text.get_window_extent()
-            if not box.count_overlaps(taken) and frame.x0 <= box.x0 and box.x1 <= frame.x1:
+            gaps = np.hypot(*(dots - np.clip(dots, box.min, box.max)).T)
+            is_nearest = gaps[number] <= gaps.min() + 0.5
+            if is_nearest and not box.count_overlaps(taken) and frame.x0 <= box.x0 and box.x1 <= frame.x1:
                 taken.append(box)
                 break
             text.remove()
