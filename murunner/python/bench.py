@@ -5,7 +5,7 @@ import itertools
 import os
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from murunner.engine.changes import scan
 from murunner.engine.confinement import Confinement
@@ -42,7 +42,7 @@ class Bench:
         self._origin, self._steady = self._worker.lines
         self._litter: set[str] = set()
         self._stamps = itertools.count(1_000_000_000, 2)
-        self._adds_files = False
+        self._adds_files = self._runs_at_once = False
         self.is_spoilt = False  # A test has destroyed what the worker needs.
 
     def start(self) -> Outcome:
@@ -87,8 +87,10 @@ class Bench:
         return bool(self._origin.forks)
 
     def import_afresh(self, order: Order) -> Outcome:
+        """`run` must follow with the same order. One for all tests is the last, and needs no second fork."""
         self.drop_fresh()
-        self._send(self._origin, "import", replace(order, tests=None, watched=()))
+        self._send(self._origin, "import", order)
+        self._runs_at_once = order.tests is None
         outcome = self._worker.listen(self._origin, "collected", self._limit)
         if "unfit" in outcome.said:
             raise Unfit(outcome.said["unfit"]["reason"])
@@ -105,8 +107,9 @@ class Bench:
 
     def run(self, order: Order, limit: Limit, patience: Callable[[str], float] | None = None) -> Outcome:
         line: Line = self._origin if self.is_fresh else self._steady
-        depth = len(line.forks)
-        self._send(line, "run", order)
+        depth = len(line.forks) - (self.is_fresh and self._runs_at_once)
+        if depth == len(line.forks):
+            self._send(line, "run", order)
         outcome = self._worker.listen(line, "ended", limit, patience)
         if len(line.forks) != depth or "ended" not in outcome.said:
             raise Unfit("the worker ended with its tests")

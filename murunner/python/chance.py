@@ -14,6 +14,8 @@ MOST_CONTROLS = 12
 SAMPLING = rb"(?i)rand(?:om|int|range|n\b|\()|\brng\b|\bsecrets\.|uuid[14]|@given|faker"
 SAMPLING += rb"|\btime\.\w+\(|\.(?:utc)?now\(|thread"
 TAKEN = re.compile(rb"^[ \t]*from (?:numpy\.)?(?:random|secrets|uuid|time) import (\([^)]*|.*)", re.M)
+# Comments and strings. Group 1 tells of an f-string, which may hold code.
+PROSE = re.compile(rb"""#.*|(\bf)?(?:("{3}|'{3})[\s\S]*?\2|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')""")
 IMPORT = re.compile(rb"[ \t]*(?:import|from) ")
 TEST = re.compile(rb"([ \t]*)(?:async )?def (test\w*)")
 
@@ -42,6 +44,7 @@ class Chance:
         """The lines that use random numbers, the clock or threads, each with the test that it is in."""
         snapshot = self._project.snapshot
         text = snapshot.read(path) if path in snapshot.files else b""
+        text = PROSE.sub(lambda found: found[0] if found[1] else b"\n" * found[0].count(b"\n"), text)
         taken = {name for names in TAKEN.findall(text) for name in re.findall(rb"\w+", names)} - {b"as"}
         sign = re.compile(b"|".join([SAMPLING, *(rb"\b%s\(" % name for name in taken)]))
         found, test, depth = {}, "", 0
@@ -49,9 +52,9 @@ class Chance:
             code = line.lstrip()
             if begun := TEST.match(line):
                 test, depth = begun[2].decode(), len(begun[1])
-            elif code and len(line) - len(code) <= depth and not code.startswith((b")", b"#")):
+            elif code and len(line) - len(code) <= depth and not code.startswith(b")"):
                 test = ""
-            if sign.search(code.partition(b"  #")[0]) and not IMPORT.match(line):
+            if sign.search(code) and not IMPORT.match(line):
                 found[number] = test
         return found
 

@@ -12,7 +12,7 @@ from murunner.python.bench import Bench, Order, Unfit
 from murunner.python.coverage import Coverage, Ranking, Reach
 from murunner.python.evidence import Registrar
 from murunner.python.grounds import Grounds
-from murunner.python.survey import course_of
+from murunner.python.survey import course_of, merged
 from murunner.python.worker import Outcome
 
 GUESS_SHARE = 0.15  # Of the time of an orderly run, which follows if guessing finds no killer.
@@ -28,7 +28,8 @@ class Control:
     """One test, alone and with no mutant."""
 
     passes: bool
-    is_independent: bool  # It also goes the way that it goes after all earlier tests.
+    is_alike: bool  # It also runs the same lines of the targets as after all earlier tests.
+    is_independent: bool  # Its whole course is the same, or a run in order has borne out a kill by it.
     seconds: float
 
 
@@ -126,6 +127,13 @@ class Hearing:
 
     def hear(self, ignored: frozenset[str]) -> Outcome | None:
         """The run that decides. None if no test has to run."""
+        self._suspect = ""  # A test that fails out of order, but is not known to be independent.
+        outcome, controls = self._hear(ignored), self._court.controls
+        if outcome and self._suspect in self.counted(outcome) and controls[self._suspect].is_alike:
+            controls[self._suspect] = replace(controls[self._suspect], is_independent=True)
+        return outcome
+
+    def _hear(self, ignored: frozenset[str]) -> Outcome | None:
         coverage, self._ignored = self._coverage, ignored
         covering = self.reach.tests
         if not covering and not self.reach.is_general:
@@ -185,8 +193,11 @@ class Hearing:
                 return outcome if is_whole and is_clean else None
             if len(outcome.started) > 1 and not is_clean:
                 outcome = self._run(Order([outcome.last]), coverage.bits([outcome.last]), self._patience)
-            is_kill = self.counted(outcome) or outcome.crash
-            return outcome if is_kill and self.control(outcome.last).is_independent else None
+            if not (self.counted(outcome) or outcome.crash):
+                return None
+            self._suspect = outcome.last
+            self._last = replace(self._last[0], tests=[outcome.last], watched=()), self._last[1]
+            return outcome if self.control(outcome.last).is_independent else None
         return None
 
     def _likeliest(self, seconds: float | None) -> list[str]:
@@ -202,7 +213,7 @@ class Hearing:
         for position in self._court.ranking.ranked(self._mutant.place, bits):
             test, control = coverage.tests[position], self._court.controls.get(coverage.tests[position].name)
             if seconds is not None:
-                if control and not control.is_independent:
+                if control and not control.is_alike:
                     continue
                 if (seconds := seconds - test.cost) < 0 and names:
                     break
@@ -252,6 +263,7 @@ class Hearing:
             self._imported = imported = bench.import_afresh(order)
             self.loading = imported.wall
             if not bench.is_fresh:
+                bench.drop_fresh()
                 return imported
         self._studied_at = bench
         outcome = bench.run(order, limit, patience)
@@ -271,13 +283,16 @@ class Hearing:
 
     def control(self, test: str) -> Control:
         if test not in self._coverage.positions:
-            return Control(False, False, 0.0)
+            return Control(False, False, False, 0.0)
         if test not in self._court.controls:
             outcome = self.alone(test)
             passes = "finished" in outcome.said and not outcome.failures
-            course = self._coverage.tests[self._coverage.positions[test]].course
-            is_independent = passes and course_of(outcome.reports[test]) == course
-            self._court.controls[test] = Control(passes, is_independent, outcome.wall)
+            surveyed = self._coverage.tests[self._coverage.positions[test]]
+            lines = merged(outcome.reports[test]["lines"]) if passes else {}
+            targets = self._court.grounds.targets
+            is_alike = passes and all(lines.get(path) == surveyed.lines.get(path) for path in targets)
+            is_independent = passes and course_of(outcome.reports[test]) == surveyed.course
+            self._court.controls[test] = Control(passes, is_alike, is_independent, outcome.wall)
         return self._court.controls[test]
 
 

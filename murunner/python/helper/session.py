@@ -137,8 +137,12 @@ class Session:
         names = self._aligned(names)
         positions = {name: index for index, name in enumerate(names)}
         gc.freeze()
+        self.channel.send("collected", tests=[] if self.is_mutated else names)
+        if self.is_mutated and self._order["tests"] is None:
+            self._observe(self._order, None)
+            run(list(range(len(names))))
+            self.finished()
         point = ForkPoint(self.channel, self._dice)
-        self.channel.send("collected", tests=names)
         while True:
             order = self.channel.receive()
             if order["kind"] == "leave":
