@@ -24,7 +24,7 @@ def copy_of(name: str, target: Path) -> Path:
 
 def mutmut(name: str, project: Path) -> tuple[Measured, int]:
     subject = SUBJECTS[name]
-    only = [f"only_mutate={target}" for target in subject.targets]
+    only = ["only_mutate=" + "\n ".join(subject.targets)] * bool(subject.targets)
     with (project / "setup.cfg").open("a") as file:
         file.write(
             "\n".join(["", "[mutmut]", f"source_paths={subject.sources}", *only, *subject.for_mutmut, ""])

@@ -63,7 +63,7 @@ class Grounds:
             "tops": sorted({name.partition(".")[0] for name in names}),
             "early": False,
             "preload": [],
-            "preload_for_tests": [],
+            "patterns": [],
             "barred": names,
             "stop": False,
             "ignored": [],

@@ -43,8 +43,8 @@ class Survey(msgspec.Struct, frozen=True):
     is_entangled: bool  # Tests may pass things on in ways that we do not follow, as through files.
     batches: bool  # Ordinary tests ran without pytest's hooks round each.
     is_late: bool  # A target was loaded before the origin.
-    libraries: list[str]  # Imported after the origin,
-    libraries_of_tests: list[str]  # and by the tests themselves.
+    libraries: list[str]  # Imported after the origin.
+    patterns: list[tuple[str, int]]  # The regular expressions that were compiled, with their flags.
     outlines: dict[str, list[tuple[str, int, int, int]]]  # Each function: name; first, body and last line.
 
 
@@ -93,8 +93,8 @@ def take_survey(
         is_entangled=after["is_entangled"] or outcome.left_files,
         batches=batches,
         is_late=before["is_late"],
-        libraries=before["libraries"],
-        libraries_of_tests=after["libraries"],
+        libraries=before["libraries"] + after["libraries"],
+        patterns=[tuple(row) for row in after["patterns"]],
         outlines={path: [tuple(row) for row in rows] for path, rows in after["outlines"].items()},
     )
     return survey, outcome

@@ -62,7 +62,7 @@ class Court:
             batches=survey.batches,
             early=survey.is_late,
             preload=survey.libraries * preloads,
-            preload_for_tests=survey.libraries_of_tests * preloads,
+            patterns=survey.patterns,
         )
         try:
             if {*bench.start().said["collected"]["tests"]} != self.coverage.positions.keys():
@@ -153,8 +153,7 @@ class Hearing:
             if self._holds_for_all(outcome):
                 return outcome
         outcome = self._run(Order(None), coverage.everyone)
-        survey = coverage.survey
-        if self.counted(outcome) and (survey.libraries or survey.libraries_of_tests):
+        if self.counted(outcome) and coverage.survey.libraries:
             self._control_all()  # Unlike the survey, this bench has imported them early.
         return outcome
 

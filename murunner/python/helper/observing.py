@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import re
 import sys
 import warnings
 from os import times
@@ -25,6 +26,10 @@ def _clocks() -> tuple[float, float]:
 
 def _since(began: tuple[float, float]) -> dict[str, object]:
     return {name: now - then for name, now, then in zip(("cpu", "wall"), _clocks(), began)}
+
+
+def _is_plain(kind: type, pattern: str, flags: int) -> bool:
+    return kind is str and pattern.isascii() and not flags & re.DEBUG
 
 
 class Observer:
@@ -201,6 +206,7 @@ class Surveyor(Describer):
             "is_entangled": self._is_entangled,
             "libraries": self._libraries(self._lookout.later or []),
             "outlines": outlines,
+            "patterns": [key[1:] for key in list(getattr(re, "_cache", ())) if _is_plain(*key)],
             "shared_seconds": self._shared_seconds,
             **super().summary(),
         }

@@ -13,9 +13,11 @@ import gc
 import importlib
 import linecache
 import os
+import re
 import sys
 import threading
 import traceback
+import warnings
 
 from .channel import Channel, leave
 from .forking import Dice, ForkPoint, obstacle
@@ -82,6 +84,10 @@ class Session:
         """Returns only in a fork."""
         self._lookout.waiting = False
         self._preload(self.plan["preload"])
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            for pattern, flags in self.plan["patterns"]:  # Else each fork would compile them again.
+                re.compile(pattern, flags)
         self._require(obstacle())
         if isinstance(self.observer, Surveyor):
             self.observer.at_origin(self.plan["targets"])
@@ -129,8 +135,6 @@ class Session:
         if isinstance(self.observer, Surveyor):
             self.channel.send("imported", **self.observer.imported())
         elif not self.is_mutated:
-            self._preload(self.plan["preload_for_tests"])
-            self._require(obstacle())
             gc.unfreeze()
             swapper = Swapper(self._targets, ByFile({file: path for path, file in self._targets.items()}))
         state = None if self.is_mutated else State(self.plan["root"], self._dice.seeded_state)
