@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import PurePosixPath
 
-from murunner.python.project import Project
+from murunner.python.project import Layout
 
 REPEATS = 2
 MOST_CONTROLS = 12
@@ -35,7 +35,7 @@ class Knowledge:
 
 
 class Chance:
-    def __init__(self, project: Project, is_quantum: bool) -> None:
+    def __init__(self, project: Layout, is_quantum: bool) -> None:
         self._project, self._is_quantum = project, is_quantum
         self._sampling = cache(self._read)
         self._of_tests = cache(self._own_code_samples)

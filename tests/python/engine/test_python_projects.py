@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from murunner.model import Status
+from tests.browser import chromium, opened
 from tests.end_to_end.harness import wait_until
 from tests.python.engine.projects import bare_python, plugins_python, project_of, pytest_python
 
@@ -278,3 +279,14 @@ def test_the_language_is_that_of_the_folder(tmp_path):
     project.run("mutate").assert_one_message(2, "no pom.xml", "no Python files")
     project.write("pom.xml", "")
     project.run("mutate").assert_one_message(2, "--python is for Python")
+
+
+def test_the_report_colours_the_source_as_python(tmp_path):
+    project = project_of(tmp_path, {**SMALL, "calc.py": CALC + "    # The end of a // b.\n"})
+    mutate(project).succeeded()
+    with (
+        chromium() as browser,
+        opened(browser, project.out / "index.html", "#view=source&file=calc.py") as page,
+    ):
+        assert page.locator(".line .keyword").all_text_contents() == ["def", "return", "def", "return"]
+        assert page.locator(".line .comment").all_text_contents() == ["# The end of a // b."]
