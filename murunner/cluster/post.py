@@ -15,6 +15,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 
 from distributed import get_worker
+from distributed.worker import WORKER_ANY_RUNNING
 from filelock import FileLock
 
 from murunner.cluster.host import PARTING_SECONDS, explained
@@ -81,7 +82,7 @@ class Post:
         self._lines = [(Connection(os.dup(end.fileno())), threading.Lock()) for end in self._ends]
 
         def watch() -> None:
-            while lease in worker.data:
+            while lease in worker.data and worker.status in WORKER_ANY_RUNNING:
                 time.sleep(LEASE_CHECK)
             del _posts[lease]
             self._close()

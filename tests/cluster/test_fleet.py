@@ -125,7 +125,8 @@ def test_tests_that_fail_on_every_worker_give_one_error_in_the_users_paths(share
 def test_a_worker_that_joins_takes_over_from_one_that_a_mutant_killed(start_cluster, watcher):
     cluster = start_cluster(**IMPORTABLE)
     (doomed,) = cluster.workers("doomed")
-    watcher.on_verdict = lambda: len(watcher.verdicts) == 1 and cluster.worker("a")
+    joined = []
+    watcher.on_verdict = lambda: joined or joined.append(cluster.worker("a"))
     results = watcher.run(cluster, ["passes", "ends-worker", *MANY])
     assert doomed.process.poll() == -9
     assert results.score.counts == {Status.LIVE: 62} and len(watcher.verdicts) == 62
@@ -135,3 +136,4 @@ def test_a_worker_that_joins_takes_over_from_one_that_a_mutant_killed(start_clus
     watcher.on_verdict = cluster.scheduler.terminate
     with pytest.raises(MurunnerError, match="connection to the scheduler broke"):
         watcher.run(cluster, ["other"] * 2000)
+    joined[0].assert_is_left_clean()
