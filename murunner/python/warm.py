@@ -245,8 +245,12 @@ class Hearing:
         return self._carry_out(order, limit, patience)
 
     def again(self, tests: set[str]) -> set[str]:
-        """Those of these tests that fail when the last trial is repeated."""
+        """Those of these tests that fail again: alone if they can run so, else as in the last trial."""
         order, limit = self._last
+        if len(tests) == 1 and order.tests != [*tests] and self.control(*tests).passes:
+            lone = replace(order, tests=[*tests], watched=(), until_leak=False)
+            if tests <= self.counted(self._carry_out(lone, limit, None)):
+                return tests
         others = self._ignored | (self._coverage.positions.keys() - tests)
         outcome = self._carry_out(replace(order, stop=len(tests) == 1, ignored=others), limit, None)
         return tests if outcome.timeout or outcome.crash else tests & self.counted(outcome)
