@@ -146,7 +146,7 @@ def main(folder: Path, descriptors: Sequence[int]) -> None:
                 thread.join(max(0, deadline - time.monotonic()))
             host.close()
         finally:
-            Scratch().close()  # Takes the copy too, if the worker was killed and no other holds it.
+            Scratch().close()  # Sweeps up the copy too, unless another worker holds it.
             os._exit(0)
 
 

@@ -60,7 +60,6 @@ class Post:
     def __init__(self, lease: str, run: str, jobs: int | None) -> None:
         worker = get_worker()
         self._held = ExitStack()
-        self._held.callback(lambda: Scratch().close())  # Sweeps up whatever nobody holds any more.
         self.copy = self._share(run) / "copy"
         with FileLock(self.copy.with_name("unpacking")):
             if not (token := self.copy.with_name("machine")).exists():
@@ -121,12 +120,13 @@ class Post:
             raise Lost from None
 
     def _close(self) -> None:
-        with self._held:
-            for end in self._ends:
-                with end, suppress(OSError):
-                    end.shutdown(socket.SHUT_RDWR)
-            try:
-                self._host.communicate(timeout=2 * PARTING_SECONDS)
-            except subprocess.TimeoutExpired:
-                self._host.kill()
-                self._host.wait()
+        self._held.close()  # First, so that the host sweeps up the copy even if this process is about to end.
+        for end in self._ends:
+            with end, suppress(OSError):
+                end.shutdown(socket.SHUT_RDWR)
+        try:
+            self._host.communicate(timeout=2 * PARTING_SECONDS)
+        except subprocess.TimeoutExpired:
+            self._host.kill()
+            self._host.wait()
+        Scratch().close()  # Sweeps up after a host that was killed.
