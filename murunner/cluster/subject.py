@@ -98,7 +98,8 @@ class ClusterSubject:
 
     def mutants(self) -> Sequence[Mutant]:
         self._progress.stage("Opening the project on the cluster")
-        _, (self._mutants, self.sources, self._run) = self._ask(self._opened, "catalogue")
+        _, (mutants, self.sources, self._run) = self._ask(self._opened, "catalogue")
+        self._mutants = list(mutants)
         self._positions = {mutant.id: position for position, mutant in enumerate(self._mutants)}
         return self._mutants
 
