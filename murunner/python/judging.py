@@ -112,16 +112,17 @@ class PythonJudge:
             executed=len(hearing.executed),
             load_seconds=hearing.loading,
         )
+        decider = verdict.killers[0] if verdict.killers and not context.counts_failures else ""
         entered = outcome.said.get("finished", {}).get("entered") if outcome else []
-        if outcome and outcome.timeout:
+        # Which tests mention a definition may change with any function.
+        if verdict.status is Status.TIMEOUT or (reach.at_import and not reach.is_general and not decider):
             entered = None
         ran = court.coverage.bits(outcome.started if outcome else ())
         if entered is None or len(mutant.edits) > 1 or ran & court.coverage.unseeing:
             return verdict, everything
         edit = mutant.edits[0]
-        killer = verdict.killers[0] if verdict.killers and not context.counts_failures else ""
         content = context.sources[edit.path].content
-        return verdict, court.registrar.evidence(edit, content, hearing.lines[edit.path], entered, killer)
+        return verdict, court.registrar.evidence(edit, content, hearing.lines[edit.path], entered, decider)
 
     def _cold(self, files: Mapping[str, bytes]) -> Verdict:
         context, baseline = self._context, self._context.baseline

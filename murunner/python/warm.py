@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from murunner.engine.limits import FACTOR, Limit
 from murunner.engine.options import RunOptions
@@ -12,6 +13,7 @@ from murunner.python.bench import Bench, Order, Unfit
 from murunner.python.coverage import Coverage, Ranking, Reach
 from murunner.python.evidence import Registrar
 from murunner.python.grounds import Grounds
+from murunner.python.mentions import Mentions
 from murunner.python.survey import course_of, merged
 from murunner.python.worker import Outcome
 
@@ -48,6 +50,10 @@ class Court:
     is_controlled: bool = False
     unfit: str = ""  # Why no bench starts.
     controls: dict[str, Control] = field(default_factory=dict)
+
+    @cached_property
+    def mentions(self) -> Mentions:
+        return Mentions(self.grounds.project, self.coverage)
 
     def bench(self) -> Bench:
         survey, preloads = self.coverage.survey, self.preloads
@@ -107,9 +113,21 @@ class Hearing:
         is_added = any(path not in self._court.grounds.project.snapshot.files for path in paths)
         is_swapped = studied.get("swappable") and not is_quoted and not self.reach.at_import
         self._is_fresh = is_added or (bool(imported) and not is_swapped)
-        if is_added or (self._is_fresh and self.reach.tests):
+        if is_added:
             self.reach = replace(self.reach, is_general=True)
+        elif self.reach.at_import and (noticing := self._noticing()) is not None:
+            self.reach = replace(self.reach, tests=noticing | coverage.unseeing, is_general=False)
         return str(studied.get("reason", ""))
+
+    def _noticing(self) -> int | None:
+        """A supplied mutant may bind names that the original does not, so it is heard by all tests."""
+        survey, edit = self._coverage.survey, self._mutant.edits[0]
+        if not self._court.are_generated or survey.is_blind or survey.is_entangled or survey.read_at_import:
+            return None
+        before = self._original(edit.path)[: edit.start]
+        text = self._original(edit.path)[edit.start : edit.end]
+        first = len((before + text[: len(text) - len(text.lstrip())] + b".").splitlines())
+        return self._court.mentions.noticing(edit.path, first, first + text.strip().count(b"\n"))
 
     def _original(self, path: str) -> bytes:
         snapshot = self._court.grounds.project.snapshot
@@ -136,7 +154,7 @@ class Hearing:
     def _hear(self, ignored: frozenset[str]) -> Outcome | None:
         coverage, self._ignored = self._coverage, ignored
         covering = self.reach.tests
-        if not covering and not self.reach.is_general:
+        if not covering and not self.reach.is_general and not self.reach.at_import:
             return None
         # Earlier tests that leave something behind may decide which way a later one goes.
         chosen = covering | coverage.writers & (1 << covering.bit_length()) - 1
@@ -180,7 +198,9 @@ class Hearing:
         for _ in range(MOST_STALLS):
             if not names or chosen.bit_count() == 1:
                 break
-            outcome = self._run(Order(names, watched=names), coverage.bits(names), self._patience)
+            outcome = self._run(
+                Order(names, watched=() if self._is_fresh else names), coverage.bits(names), self._patience
+            )
             if not outcome.started:
                 return outcome if self.counted(outcome) or outcome.crash or outcome.timeout else None
             if outcome.stalled or outcome.timeout:
@@ -226,12 +246,16 @@ class Hearing:
     def _holds_for_all(self, outcome: Outcome) -> bool:
         """Whether the tests that were left out would have changed nothing."""
         if outcome.timeout:  # The limit counted on other tests having warmed something up.
+            if not outcome.started:
+                return True
             control = self.control(outcome.last)
             return control.passes and control.seconds < self._patience(outcome.last) + 1
+        if not outcome.started:  # The import has decided.
+            return True
         failed = self.counted(outcome) | ({outcome.last} if outcome.crash else set())
         if _leaked(outcome) and not (failed and self._stop and len(outcome.started) == 1):
             return False
-        return all(self.control(test).passes for test in failed)
+        return all(self.control(test).passes for test in failed & {*outcome.started})
 
     def counted(self, outcome: Outcome) -> set[str]:
         return {failure.test for failure in outcome.failures} - self._ignored

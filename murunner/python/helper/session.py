@@ -156,6 +156,8 @@ class Session:
                 self.channel.send("studied", **swapper.study(order["paths"], order["check"]))
             elif point.branch():
                 self._order = order
+                if order["watched"] and not state:
+                    state = State(self.plan["root"], self._dice.seeded_state)
                 self._forget_files()
                 if swapper and order["swap"]:
                     swapper.swap()

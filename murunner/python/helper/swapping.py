@@ -95,7 +95,7 @@ def _face(code: types.CodeType) -> object:
     named = not code.co_name.startswith("<") and (sys.version_info < (3, 14) or code.co_flags & 0x4000000)
     doc = code.co_consts[0] if named and code.co_consts and isinstance(code.co_consts[0], str) else None
     names = (code.co_varnames[:arguments], {*code.co_varnames, *code.co_cellvars})
-    return code.co_name, code.co_flags & 0x2AC, code.co_freevars, doc, names
+    return code.co_name, code.co_flags & 0x2AC, {*code.co_freevars} - {"__class__"}, doc, names
 
 
 class Fragment:
@@ -184,6 +184,8 @@ class Swapper:
         for index, key in enumerate(keys):
             for holder in self._live.get(key, ()):
                 if type(holder) in SUSPENDED or (index and not alike) or keys.count(key) > 1:
+                    return False
+                if holder.__code__.co_freevars != after.codes[index].co_freevars:  # `super` came or went.
                     return False
                 if not _is_plain(holder.__code__, before.codes[index]):
                     return False

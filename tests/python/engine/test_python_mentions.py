@@ -1,0 +1,69 @@
+"""A change to a definition runs only the tests that can get at it, by whichever way."""
+
+from murunner.model import Status
+from tests.python.engine.projects import project_of
+
+FILES = {
+    "app/__init__.py": "",
+    "app/limits.py": """
+        from app import registry
+
+        DIRECT = 1
+        DERIVED = 2
+        RENAMED = 3
+        LOOKED_UP = 4
+        REGISTERED = 5
+        UNUSED = 6
+        registry.known.append(REGISTERED)
+
+        class Base:
+            size = 7
+    """,
+    "app/registry.py": "known = []",
+    "app/users.py": """
+        from app import limits
+        from app.limits import RENAMED as OTHER
+
+        DOUBLE = limits.DERIVED + limits.DERIVED
+
+        class Box(limits.Base):
+            pass
+
+        def direct():
+            return limits.DIRECT
+
+        def other():
+            return OTHER
+
+        def look_up(name):
+            return getattr(limits, name.upper())
+    """,
+}
+CHECKS = {
+    "direct": "users.direct() == 1",
+    "derived": "users.DOUBLE == 4",
+    "renamed": "users.other() == 3",
+    "looked_up": "users.look_up('looked_up') == 4",
+    "registered": "registry.known == [5]",
+    "inherited": "users.Box().size == 7",
+}
+TEST = """
+    import unittest
+    from app import registry, users
+
+    class {name}(unittest.TestCase):
+        def test(self):
+            assert {check}
+"""
+
+
+def test_each_way_to_a_constant_kills_and_other_tests_are_spared(tmp_path):
+    tests = {f"test_{name}.py": TEST.format(name=f"T{name}", check=check) for name, check in CHECKS.items()}
+    project = project_of(tmp_path, FILES | tests)
+    results = project.run("mutate", "--target", "app.limits", "--operators", "CRP", "--no-fail-fast").results
+    verdicts = {mutant.description[0]: verdict for mutant, verdict in results.judged()}
+    assert {value: verdict.status for value, verdict in verdicts.items()} == {
+        **dict.fromkeys("123457", Status.KILLED),
+        "6": Status.LIVE,
+    }
+    assert verdicts["6"].executed == 1  # The one that looks names up.
