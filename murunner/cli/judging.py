@@ -99,8 +99,8 @@ def _leave_tables_here(files: dict[str, bytes]) -> None:
 
 
 def _request(arguments: Judging, mutants: Supplied | Generated, *ours: Path) -> Request:
-    language = places.language_options(arguments)
-    return Request(language, mutants, run_options(arguments, mutants), ours)
+    options = run_options(arguments, mutants)  # Their faults come first, whatever the folder holds.
+    return Request(places.language_options(arguments), mutants, options, ours)
 
 
 def _choose(subject: "Opened", request: Request, arguments: Judging) -> tuple[list[Mutant], Shard | None]:
