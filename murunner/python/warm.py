@@ -147,8 +147,9 @@ class Hearing:
         """The run that decides. None if no test has to run."""
         self._suspect = ""  # A test that fails out of order, but is not known to be independent.
         outcome, controls = self._hear(ignored), self._court.controls
-        if outcome and self._suspect in self.counted(outcome) and controls[self._suspect].is_alike:
-            controls[self._suspect] = replace(controls[self._suspect], is_independent=True)
+        control = controls.get(self._suspect)
+        if outcome and control and control.is_alike and self._suspect in self.counted(outcome):
+            controls[self._suspect] = replace(control, is_independent=True)
         return outcome
 
     def _hear(self, ignored: frozenset[str]) -> Outcome | None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from murunner.model import Status
+from murunner.model import Cause, Status
 from tests.browser import chromium, opened
 from tests.end_to_end.harness import wait_until
 from tests.python.engine.projects import bare_python, plugins_python, project_of, pytest_python
@@ -129,6 +129,13 @@ def test_a_hook_of_the_project_is_called_for_each_test(tmp_path):
     hook = "import calc\ndef pytest_runtest_teardown():\n    assert calc.unused(1) == 0"
     outcome = mutate(project_of(tmp_path, {**SMALL, "conftest.py": hook}, pytest_python()))
     assert by_function(outcome) == {"add": Status.KILLED, "unused": Status.KILLED}
+
+
+def test_a_mutant_that_breaks_the_import_of_a_conftest_is_killed(tmp_path):
+    project = project_of(tmp_path, {**SMALL, "conftest.py": "import calc"}, pytest_python())
+    project.add_mutant("calc", "IMPORT", "def unused", "1 / 0\ndef unused")
+    verdict = project.run("run").verdict("IMPORT")
+    assert (verdict.status, verdict.cause) == (Status.KILLED, Cause.IMPORT)
 
 
 @pytest.mark.parametrize("python", [bare_python, pytest_python])
