@@ -13,6 +13,7 @@ from murunner.errors import UsageError
 from murunner.files import digest
 from murunner.java.options import JavaOptions
 from murunner.model import Mutant, Shard, Source
+from murunner.phrases import how_to_install
 from murunner.python.options import PythonOptions
 
 if TYPE_CHECKING:
@@ -87,10 +88,7 @@ class Request:
 
     def _open_on_cluster(self, progress: Progress) -> "Opened":
         if not find_spec("distributed"):
-            raise UsageError(
-                "--scheduler needs Dask, which comes with the extra `cluster`. In your clone of murunner, "
-                "run `uv tool install '.[cluster]'`."
-            )
+            raise UsageError(f"--scheduler needs Dask. {how_to_install('cluster')}")
         from murunner.cluster.subject import ClusterSubject
         from murunner.packing import check_holds_no_secret
 

@@ -105,7 +105,9 @@ class Judging(Clustered, Located):
     ] = None
     python: Annotated[
         Path | None,
-        Option(metavar="EXE", help="The interpreter of a Python project. Default: its virtual environment's."),
+        Option(
+            metavar="EXE", help="The interpreter of a Python project. Default: its virtual environment's."
+        ),
     ] = None
     jobs: Annotated[
         int | None,
@@ -198,7 +200,9 @@ class MutateArguments(Judging):
     ] = None
     gates: Annotated[
         Gates | None,
-        Option(help="Which quantum gates stand for each other: by angles and qubits (default), or as QMutPy."),
+        Option(
+            help="Which quantum gates stand for each other: by angles and qubits (default), or as QMutPy."
+        ),
     ] = None
     export: Annotated[
         Path | None,

@@ -100,7 +100,9 @@ def language_options(arguments: Judging) -> JavaOptions | PythonOptions:
         project,
         interpreter(arguments.python),
         # A case's id may hold commas.
-        tuple(n for text in arguments.tests or () for n in ([text] if "[" in text else split_at_commas([text]))),
+        tuple(
+            n for text in arguments.tests or () for n in ([text] if "[" in text else split_at_commas([text]))
+        ),
         getattr(arguments, "gates", None) or Gates.SIGNATURE,
     )
 

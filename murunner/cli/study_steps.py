@@ -13,6 +13,7 @@ from murunner.cli.arguments import Located
 from murunner.engine.options import RunOptions
 from murunner.engine.protocol import Progress
 from murunner.errors import Exit, UsageError
+from murunner.phrases import how_to_install
 from murunner.study import folder
 from murunner.study.folder import Study, open_study
 from murunner.study.languages import check
@@ -30,10 +31,7 @@ EXTRA = ("matplotlib", "yaml", "coverage")
 
 def take(step: str, arguments: takes.StudyArguments) -> Exit:
     if step in NEEDS_EXTRA and (missing := [name for name in EXTRA if not find_spec(name)]):
-        raise UsageError(
-            f"'murunner study {step}' needs {missing[0]}, which is not installed. "
-            "Install the extra that has it: pip install 'murunner[study]'"
-        )
+        raise UsageError(f"'murunner study {step}' needs {missing[0]}. {how_to_install('study')}")
     study = open_study(_folder(arguments), places.project_folder(None), **_settings(arguments))
     runs_here = not (isinstance(arguments, takes.WorkArguments) and arguments.scheduler)
     check(study, project=bool(arguments.project), tools=bool(arguments.python) and runs_here)

@@ -1,7 +1,6 @@
 """What mutant files of every language share: finding them, naming them, and making edits of them."""
 
 import codecs
-import difflib
 import os
 import re
 import unicodedata
@@ -148,13 +147,6 @@ def _subfolders(folder: Path) -> list[Path]:
 def composed(name: str) -> str:
     """macOS spells an accented letter in a file's name as two characters."""
     return unicodedata.normalize("NFC", name)
-
-
-def suggestion(wanted: str, units: Sequence[str]) -> str:
-    simple = wanted.rpartition(".")[2].lower()
-    near = [name for name in units if name.rpartition(".")[2].lower() == simple]
-    near = near or difflib.get_close_matches(wanted, units, 1, 0.5)
-    return f"; did you mean {near[0]}?" if near else ""
 
 
 def _names(found: Sequence[_Found], folder: Path, suffix: str) -> list[str]:

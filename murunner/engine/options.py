@@ -41,3 +41,8 @@ class RunOptions:
     scheduler: str | None = None  # The address of a Dask scheduler. None: judge on this machine.
     send: tuple[Path, ...] = ()  # What travels to the cluster although git ignores it.
     worker_wait: float = 5.0  # Seconds that a scheduler may be without workers at the start.
+
+    @property
+    def counts_failures(self) -> bool:
+        """Whether a mutant's tests go on after the first one that fails."""
+        return self.matrix or not self.fail_fast

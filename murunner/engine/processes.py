@@ -108,6 +108,18 @@ class Process:
             self._popen.stdin.close()
 
 
+def run_to_end(
+    command: Sequence[str], cwd: Path | None = None, environment: Mapping[str, str] | None = None
+) -> tuple[int | None, str]:
+    """Its exit code, and the end of what it printed."""
+    process = Process(command, cwd, environment)
+    try:
+        code = process.wait()
+    finally:
+        process.end()
+    return code, process.output
+
+
 @contextlib.contextmanager
 def halted() -> Iterator[None]:
     """Ends every program and lets none start, so that each thread that waits for one returns."""

@@ -2,7 +2,10 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+
+from murunner.errors import MurunnerError
 
 SECRET_NAME = re.compile(r"(?i)secret|token|pass|pwd|key|credential|auth")
 # Values of these say where things are, and a stack trace without them would be unreadable.
@@ -39,3 +42,12 @@ def redactor(credentials: Iterable[str] = ()) -> Callable[[str], str]:
         )
 
     return redact
+
+
+@contextmanager
+def discreetly(redact: Callable[[str], str]) -> Iterator[None]:
+    """For work whose errors quote what the user's build or tests printed."""
+    try:
+        yield
+    except MurunnerError as error:
+        raise type(error)(redact(str(error))) from None

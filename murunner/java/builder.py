@@ -12,14 +12,14 @@ from pathlib import Path
 import msgspec
 from filelock import FileLock, Timeout
 
-from murunner.engine.changes import State, scan
 from murunner.engine.options import Engine, RunOptions
-from murunner.engine.scratch import Scratch, Workspace, mirror, place, remove
+from murunner.engine.scratch import Scratch, Workspace, place, remove
 from murunner.errors import BaselineError
 from murunner.files import cache_folder, digest, own_digest, write_atomically
-from murunner.java.build import Build, Step, Suite
+from murunner.java.build import Build
 from murunner.java.maven import error_lines
-from murunner.java.maven_run import MavenOutcome, MavenRun, Record
+from murunner.java.maven_run import MavenOutcome, MavenRun
+from murunner.java.recorder import Recorder
 from murunner.java.surefire import Outcome
 
 BUILDS_KEPT = 12
@@ -162,12 +162,12 @@ class Built:
             self._keep(build)
         return build
 
-    def _attempt(self, workspace: Workspace, with_git: bool) -> tuple["_Recorder", MavenOutcome]:
+    def _attempt(self, workspace: Workspace, with_git: bool) -> tuple[Recorder, MavenOutcome]:
         workspace.empty()
         remove(self.tree)
         self._run.project.copy_to(workspace.root)
         self._run.add_history(workspace, with_git)
-        recorder = _Recorder(workspace.root, self.tree)
+        recorder = Recorder(workspace.root, self.tree)
         return recorder, self._run.run(workspace, self._goal, observe=recorder.observe)
 
     def _of_this_project(self, build: Build) -> Build:
@@ -220,71 +220,3 @@ def _outside(build: Build, poms: list[str]) -> Iterator[tuple[str, tuple[int, in
     for path in sorted(named):
         if build.relative(path) is None and os.path.isfile(path):
             yield path, (*_stamp(path), digest(Path(path).read_bytes()))
-
-
-class _Recorder:
-    """Keeps `tree` equal to the copy being built, less whatever the tests do to that copy."""
-
-    def __init__(self, root: Path, tree: Path) -> None:
-        self._root, self._tree = root, tree
-        self._state: State = {}
-        self._steps: list[Step] = []
-        self._suites: list[tuple[Suite, slice]] = []
-        self._testing: Record = {}
-        self._forks: list[Record] = []
-        self._cases_so_far = 0
-        self._from_javac: State = {}
-        self.poms: list[str] = []
-
-    def observe(self, record: Record) -> None:
-        match record["kind"][0]:
-            case "module":
-                self.poms += record["pom"]
-            case "compiled":
-                step = Step.of(record, str(self._root))
-                self._steps = [*(earlier.without_sources_of(step) for earlier in self._steps), step]
-                prefix = os.path.relpath(step.output, self._root)
-                self._from_javac |= {
-                    f"{prefix}/{name}": facts for name, facts in scan(Path(step.output)).items()
-                }
-            case "testing":
-                self._testing, self._forks = record, []
-                self._catch_up()
-            case "fork":
-                self._forks.append(record)
-            case "tested":
-                self._state, ran = scan(self._root), int(record["ran"][0])
-                if self._forks:
-                    self._suites.append(
-                        (Suite.of(self._testing, self._forks), slice(self._cases_so_far, ran))
-                    )
-                self._cases_so_far = ran
-
-    def _catch_up(self) -> None:
-        now = scan(self._root)
-        mirror(self._root, self._tree, now, self._state)
-        self._state = now
-
-    def finish(self, outcome: MavenOutcome) -> Build:
-        self._catch_up()
-        ran = {
-            name: rank
-            for rank, name in enumerate(re.findall(r"^(?:\[INFO\] )?Running (\S+)", outcome.output, re.M))
-        }
-        suites = [
-            replace(
-                suite,
-                cases=tuple(outcome.cases[cases]),
-                classes=tuple(sorted(suite.classes, key=lambda name: ran.get(name, len(ran)))),
-            )
-            for suite, cases in self._suites
-        ]
-        rewritten = [
-            name
-            for name, facts in self._from_javac.items()
-            if name.endswith(".class") and self._state.get(name) != facts and not name.endswith("-info.class")
-        ]
-        steps, cases = tuple(self._steps), tuple(outcome.cases)
-        return Build(
-            str(self._root), steps, tuple(suites), cases, outcome.cpu, outcome.wall, tuple(rewritten), {}, {}
-        )

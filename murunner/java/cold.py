@@ -4,6 +4,7 @@ import re
 import threading
 from collections.abc import Callable, Iterable, Mapping
 
+from murunner.engine.baseline import Reliability
 from murunner.engine.confinement import Confinement, least_confinement
 from murunner.engine.limits import Limit
 from murunner.engine.protocol import Crowded
@@ -30,7 +31,7 @@ class ColdEngine:
         build: Build,
         scratch: Scratch,
         timeout: float | None,
-        ignored: set[str],
+        reliability: Reliability,
         note: Callable[[str], None],
     ) -> None:
         self._run, self._build, self._scratch, self._note = run, build, scratch, note
@@ -41,7 +42,7 @@ class ColdEngine:
         self._confinement: Confinement | None = None
         self._settling = threading.Lock()
         self._counter = FailureCounter(build.cases)
-        self._ignored = ignored  # Tests that fail or flake with no mutant.
+        self._reliability = reliability
 
     def workspace(self) -> Workspace:
         return self._scratch.workspace(self._run.project.root.name)
@@ -58,10 +59,9 @@ class ColdEngine:
         return outcome
 
     def _failed(self, outcome: MavenOutcome) -> list[Case]:
+        ignored = self._reliability.ignored
         return [
-            c
-            for c in outcome.cases
-            if c.outcome is Outcome.FAILED and not {c.test, c.class_name} & self._ignored
+            c for c in outcome.cases if c.outcome is Outcome.FAILED and not {c.test, c.class_name} & ignored
         ]
 
     def settle(self, workspace: Workspace) -> Confinement:
@@ -72,7 +72,8 @@ class ColdEngine:
             return self._confinement
 
     def _passes(self, cases: Iterable[Case]) -> int:
-        return sum(case.outcome is Outcome.PASSED and case.test not in self._ignored for case in cases)
+        ignored = self._reliability.ignored
+        return sum(case.outcome is Outcome.PASSED and case.test not in ignored for case in cases)
 
     def _least_confinement(self, workspace: Workspace) -> Confinement:
         outcomes: list[MavenOutcome] = []

@@ -1,14 +1,13 @@
 """From source files to mutants. `generate` runs in a worker whose JVM has the `tree` helper."""
 
-import codecs
 import os
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from hashlib import blake2b
 from pathlib import Path
 
+from murunner.engine.generating import byte_offsets, encoder, shortest_splice, unused_id
 from murunner.engine.options import Generated
 from murunner.java import tree
 from murunner.java.operators import select, targets
@@ -103,8 +102,9 @@ class _Generator:
             return
         found = changes_in(unit, classes, self._operators, failed, self.seconds)
         kept = _distinct(unit.text, (change for _, change in found))
-        encode = _encoder(self._encoding)
-        offsets = _byte_offsets(unit.text, self._encoding, (s for _, change in found for s in change.splices))
+        encode = encoder(self._encoding)
+        ends = (at for _, change in found for splice in change.splices for at in (splice.start, splice.end))
+        offsets = byte_offsets(unit.text, self._encoding, ends)
         seen = Counter[str]()
         for operator, change in sorted(found, key=lambda pair: pair[1].splices[0].start):
             # Dropped duplicates count too, so that an id does not depend on which operators are chosen.
@@ -120,18 +120,12 @@ class _Generator:
             except Exception as error:
                 failed(change.node, operator, error)
                 continue
-            name = self._unused_id(f"{path.rpartition('/')[2]}-{operator.id}", f"{identity} {seen[identity]}")
+            name = unused_id(path, operator.id, f"{identity} {seen[identity]}", self.mutants)
             description = change.description.encode(errors="replace").decode()
             self.mutants[name] = Mutant(name, operator.id, edits, place, description)
             if change.wraps and all(_is_text(wrap.before + wrap.after) for wrap in change.wraps):
                 member = member_of(change.node)
                 self.switches[name] = Guard(change.wraps, (member.start, member.end), member.kind == "METHOD")
-
-    def _unused_id(self, stem: str, identity: str) -> str:
-        name = ""
-        while not name or name in self.mutants:
-            name = f"{stem}-{blake2b((identity + name).encode(errors='replace'), digest_size=4).hexdigest()}"
-        return name
 
     def _is_chosen(self, home: Node) -> bool:
         wanted, unwanted = (
@@ -160,16 +154,8 @@ def _is_text(text: str) -> bool:
 
 def _essence(text: str, splice: Splice) -> tuple[int, int, str]:
     """The same for two splices that give the same code."""
-    old, new = text[splice.start : splice.end], splice.text.rstrip("\r\n")
-    head = _shared_start(old, new)
-    tail = _shared_start(old[head:][::-1], new[head:][::-1])
-    return (splice.start + head, splice.end - tail, new[head : len(new) - tail]) if old != new else _NO_CHANGE
-
-
-def _shared_start(one: str, other: str) -> int:
-    return next(
-        (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other))
-    )
+    start, end, new = shortest_splice(text, splice.start, splice.end, splice.text.rstrip("\r\n"))
+    return (start, end, new) if new or start < end else _NO_CHANGE
 
 
 def _identity(change: Change) -> str:
@@ -180,18 +166,3 @@ def _identity(change: Change) -> str:
             names += [above.name, *(parameter.type.descriptor for parameter in above.all("parameters"))]
     code = "" if change.node.role in ("members", "typeDecls") else change.node.text[:200]
     return " ".join(f"{names} {change.description} {code}".split())
-
-
-def _encoder(encoding: str) -> Callable[[str], bytes]:
-    encoder = codecs.getincrementalencoder(encoding)("surrogateescape")
-    encoder.encode("")  # Some encodings start with a byte order mark.
-    return encoder.encode
-
-
-def _byte_offsets(text: str, encoding: str, splices: Iterable[Splice]) -> dict[int, int]:
-    encode, offsets = _encoder(encoding), {}
-    done, size = 0, len("".encode(encoding))
-    for position in sorted({position for splice in splices for position in (splice.start, splice.end)}):
-        size += len(encode(text[done:position]))
-        done, offsets[position] = position, size
-    return offsets

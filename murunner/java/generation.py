@@ -6,7 +6,6 @@ from pathlib import Path
 
 import msgspec
 
-from murunner.engine.mutant_files import suggestion
 from murunner.engine.options import Generated
 from murunner.engine.scratch import Scratch
 from murunner.engine.worker import Worker
@@ -18,6 +17,7 @@ from murunner.java.generate import Generation
 from murunner.java.project import Project
 from murunner.java.warm.compiler import Compilers
 from murunner.model import Mutant, Source
+from murunner.phrases import suggestion
 
 
 class Generations:

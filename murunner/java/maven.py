@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from murunner.engine.processes import Process
+from murunner.engine.processes import run_to_end
 from murunner.engine.secrets import SECRET_NAME
 from murunner.errors import UsageError
 from murunner.files import cache_folder, digest, write_atomically
@@ -61,14 +61,10 @@ class Maven:
 
     def ask(self, folder: Path, *words: str) -> str:
         """Run goals that are expected to succeed."""
-        process = Process(self.command(*words), folder, self.environment())
-        try:
-            code = process.wait()
-        finally:
-            process.end()
+        code, output = run_to_end(self.command(*words), folder, self.environment())
         if code:
-            raise UsageError(f"Maven failed:\n{error_lines(process.output)}")
-        return process.output
+            raise UsageError(f"Maven failed:\n{error_lines(output)}")
+        return output
 
     def jars(self, *coordinates: str) -> list[Path]:
         """Artifacts, written "group:name:version", and their dependencies, from the user's repositories."""

@@ -6,9 +6,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 from murunner.engine import mutant_files
-from murunner.engine.mutant_files import Misfit, Reader, composed, suggestion
+from murunner.engine.mutant_files import Misfit, Reader, composed
 from murunner.java.project import Project, Scope, declared_class
 from murunner.model import Mutant, Source
+from murunner.phrases import suggestion
 
 CLASS = re.compile(r"(?:(?!\d)[\w$]+\.)*(?:(?!\d)[\w$]+|(?:module|package)-info)")
 

@@ -8,14 +8,15 @@ from pathlib import Path
 
 import msgspec
 
+from murunner.engine.notes import Notes
 from murunner.engine.options import Engine, Generated, RunOptions, Supplied
 from murunner.engine.pool import default_jobs
 from murunner.engine.protocol import Judge, Judgement, Progress
 from murunner.engine.scratch import Scratch
-from murunner.engine.secrets import redactor
-from murunner.errors import BaselineError, UsageError
+from murunner.engine.secrets import discreetly, redactor
+from murunner.errors import UsageError
 from murunner.files import digest
-from murunner.java.baseline import check_baseline, some_of
+from murunner.java.baseline import check_baseline
 from murunner.java.build import Build
 from murunner.java.builder import Built, setting_digest
 from murunner.java.cold import ColdEngine
@@ -66,8 +67,8 @@ class JavaSubject:
         )
         self._redact = redactor(maven.credentials())
         self._closing = contextlib.ExitStack()
-        self._notes: list[str] = []
-        self._knowledge = Knowledge(set(), set())
+        self._notes = Notes(progress, self._redact)
+        self._knowledge = Knowledge()
         self._generations: Generations | None = None
         self._warm: WarmEngine | None = None
         self._baseline = 0, 0.0  # Its tests, and their seconds.
@@ -116,10 +117,8 @@ class JavaSubject:
 
     def _ask_maven(self, built: Built, with_tests: bool) -> Build:
         self._progress.stage("Building the project" + " and running its tests" * with_tests)
-        try:
+        with discreetly(self._redact):
             return built.make()
-        except BaselineError as error:
-            raise BaselineError(self._redact(str(error))) from None
 
     @cached_property
     def _tested(self) -> tuple[Built, Build]:
@@ -139,33 +138,25 @@ class JavaSubject:
         mutants = self._generations.load(self._compilers, paths)
         self._sources = self._generations.sources
         for problem in self._generations.problems:
-            self._note(problem)
+            self._notes.add(problem)
         return mutants
-
-    def _note(self, text: str) -> None:
-        if (text := self._redact(text)) not in self._notes:
-            self._notes.append(text)
-            self._progress.note(text)
 
     def prepare(self, mutants: Sequence[Mutant]) -> None:
         built, build = self._tested
         if built.is_unconfirmed:
             self._confirm(built, build, mutants)
             built, build = self._tested
-        try:
+        with discreetly(self._redact):
             baseline = check_baseline(build, self._run.named, self._options.skip_failing)
-        except BaselineError as error:
-            raise BaselineError(self._redact(str(error))) from None
         self._baseline = baseline.tests, build.wall
-        if baseline.failing:
-            self._note(f"Left out, since they fail without any mutant: {some_of(baseline.failing)}")
+        self._notes.leave_out(baseline.failing)
         self._knowledge.flaky |= baseline.flaky
-        self._knowledge.ignored |= baseline.flaky | baseline.failing
+        self._knowledge.failing |= baseline.failing
         for path, source in self._sources.items():
             steps = [step for step in build.steps if path in step.sources] or build.steps
             self._sources[path] = replace(source, encoding=steps[0].encoding if steps else source.encoding)
         cold = ColdEngine(
-            self._run, build, self._scratch, self._options.timeout, self._knowledge.ignored, self._note
+            self._run, build, self._scratch, self._options.timeout, self._knowledge, self._notes.add
         )
         if self._options.engine is not Engine.COLD and not self._warm:
             self._go_warm(built, build, mutants)
@@ -175,10 +166,10 @@ class JavaSubject:
             cold=cold,
             tests=baseline.tests,
             are_generated=isinstance(self._wanted, Generated),
-            counts_failures=options.matrix or not options.fail_fast,
+            counts_failures=options.counts_failures,
             project_digest=digest(repr(snapshot.files)),
             redact=self._redact,
-            note=self._note,
+            note=self._notes.add,
         )
         compiled = {path for step in build.steps for path in step.sources}
         self._setting = digest(
@@ -215,29 +206,19 @@ class JavaSubject:
             self._closing.push(closing.pop_all())
         self._warm = warm
         for note in warm.notes():
-            self._note(note)
+            self._notes.add(note)
 
     def _go_warm(self, built: Built, build: Build, mutants: Sequence[Mutant]) -> None:
         try:
             self._start_warm(built, build, mutants)
         except (Unsupported, UsageError) as reason:
-            if self._options.engine is Engine.WARM:
-                message = (
-                    f"The warm engine cannot judge this project, because {reason}. Use --engine auto or cold."
-                )
-                raise UsageError(self._redact(message)) from None
-            self._note(f"Using the cold engine, which is slow, because {reason}")
+            self._notes.go_cold(self._options.engine, str(reason))
 
     def describe(self) -> Run:
-        flaky, unsteady = self._knowledge.flaky, self._knowledge.unsteady - self._knowledge.flaky
-        notes = [*self._notes]
-        notes += [f"Flaky, and so never counted as a kill: {', '.join(sorted(flaky))}"] * bool(flaky)
-        notes += [f"Flaky with some mutants, where it did not count: {', '.join(sorted(unsteady))}"] * bool(
-            unsteady
-        )
+        notes = (*self._notes.given, *self._knowledge.notes())
         tests = tuple(unit.name for unit in self._warm.court.coverage.units) if self._warm else ()
         command = "run" if isinstance(self._wanted, Supplied) else "mutate"
-        run = Run(command, "java", str(self.root), tests, self._options.matrix, tuple(notes), *self._baseline)
+        run = Run(command, "java", str(self.root), tests, self._options.matrix, notes, *self._baseline)
         return replace(run, generation_seconds=self._generations.seconds) if self._generations else run
 
     def key(self, mutant: Mutant) -> str:
@@ -270,7 +251,6 @@ class JavaSubject:
 
     def distrust(self, tests: Collection[str]) -> None:
         self._knowledge.flaky.update(tests)
-        self._knowledge.ignored.update(tests)
 
     def judge(self) -> Judge:
         return JavaJudge(self._context, self._warm)

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from murunner.engine.mutant_files import suggestion
 from murunner.errors import UsageError
 from murunner.java.project import Project
+from murunner.phrases import suggestion
 
 
 @dataclass(frozen=True)

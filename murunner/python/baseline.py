@@ -1,19 +1,19 @@
 """What the unmutated tests do: whether they pass, how much freedom they need, and whether forks can serve."""
 
-import contextlib
 import math
 import os
 import re
-from collections import defaultdict
-from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
 
+from murunner.engine.baseline import no_tests, red_tests
 from murunner.engine.confinement import Confinement, least_confinement
 from murunner.engine.limits import Limit
+from murunner.engine.shelf import Entry
 from murunner.errors import BaselineError, UsageError
-from murunner.files import cache_folder, digest, own_digest, write_atomically
+from murunner.files import digest, own_digest
+from murunner.phrases import some_of
 from murunner.python.cold import clean_run
 from murunner.python.grounds import Grounds
 from murunner.python.surroundings import Surroundings, surroundings_of
@@ -24,7 +24,6 @@ UNLIMITED = Limit(math.inf, math.inf)
 # A native library may hang in a fork. After so long a silence, a clean run shows whether that is the cause.
 FIRST_PATIENCE = Limit(math.inf, 20.0)
 DENIED = re.compile(r"Permission denied: '(/[^'\n]*)'")
-MOST_NAMED = 20
 
 
 class Baseline(msgspec.Struct, frozen=True):
@@ -45,21 +44,15 @@ class Baseline(msgspec.Struct, frozen=True):
         return Limit.after(self.loading, self.loading, None), Limit.after(self.cpu, self.wall, chosen)
 
 
-def some_of(tests: Iterable[str], most: int = 5) -> str:
-    names = sorted(tests)
-    return ", ".join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)
-
-
 def load_baseline(grounds: Grounds, warm: bool, use_cache: bool, skip_failing: bool) -> Baseline:
     project = grounds.project
     setting = (project.snapshot.files, project.python, grounds.tests, grounds.targets, warm)
-    path = cache_folder("python-baselines") / digest(own_digest("python"), repr(setting))
-    with contextlib.suppress(OSError, msgspec.DecodeError):
-        stored = msgspec.msgpack.decode(path.read_bytes(), type=Baseline)
-        if use_cache and stored.surroundings.are_unchanged() and (skip_failing or not stored.failing):
-            return stored
+    entry = Entry("python-baselines", digest(own_digest("python"), repr(setting)), Baseline)
+    stored = entry.read() if use_cache else None
+    if stored and stored.surroundings.are_unchanged() and (skip_failing or not stored.failing):
+        return stored
     baseline = _Measurement(grounds, skip_failing).take(warm)
-    write_atomically(path, msgspec.msgpack.encode(baseline))
+    entry.write(baseline)
     return baseline
 
 
@@ -148,16 +141,9 @@ class _Measurement:
         return f"Install what the tests need into {python}, or name another interpreter with --python."
 
     def _red(self) -> str:
-        by_cause = defaultdict(list)
-        for test, cause in self._failing.items():
-            by_cause[cause].append(test)
-        lines = [f"  {some_of(tests)}: {cause}" for cause, tests in sorted(by_cause.items())]
-        lines[MOST_NAMED:] = [f"  and more, {len(self._failing)} in all"] * (len(lines) > MOST_NAMED)
-        heading = "These tests fail without any mutant. Fix them, or go on without them with --skip-failing:"
-        lacking = any(
-            cause.startswith(("ModuleNotFoundError", "ImportError", "SyntaxError")) for cause in by_cause
-        )
-        return "\n".join([heading, *lines, *[self._advice()] * lacking])
+        signs = ("ModuleNotFoundError", "ImportError", "SyntaxError")
+        lacking = any(cause.startswith(signs) for cause in self._failing.values())
+        return "\n".join([red_tests(self._failing), *[self._advice()] * lacking])
 
     def _baseline(
         self, outcome: Outcome, confinement: Confinement, survey: Survey | None, unfit: str = ""
@@ -165,11 +151,8 @@ class _Measurement:
         skipped = {name for name, report in outcome.reports.items() if report["skipped"]}
         tests = [name for name in outcome.started if name not in skipped and name not in self._failing]
         if not tests:
-            what = "No test passes" if self._failing or skipped else "No tests were found"
-            raise BaselineError(
-                f"{what}, so there is nothing to judge mutants with. "
-                f"Check that `{self._grounds.project.interpreter} -m pytest` runs some, or name them."
-            )
+            remedy = f"Check that `{self._grounds.project.interpreter} -m pytest` runs some, or name them."
+            raise no_tests(bool(self._failing or skipped), remedy)
         self._check_imports(outcome)
         cpu = sum(test.cpu for test in survey.tests) if survey else outcome.cpu
         around = surroundings_of(outcome.said["finished"], outcome.root)

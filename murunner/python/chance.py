@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import PurePosixPath
 
+from murunner.engine.baseline import Reliability
 from murunner.python.project import Layout
 
 REPEATS = 2
@@ -21,17 +22,8 @@ TEST = re.compile(rb"([ \t]*)(?:async )?def (test\w*)")
 
 
 @dataclass
-class Knowledge:
-    """Shared by all judges. A set is replaced, never changed, so that other threads may go through it."""
-
-    failing: frozenset[str] = frozenset()
-    flaky: frozenset[str] = frozenset()  # They fail now and then without any mutant.
-    unsteady: frozenset[str] = frozenset()  # They fail now and then with some mutant.
+class Knowledge(Reliability):
     steady: set[str] = field(default_factory=set)  # They passed all their controls.
-
-    @property
-    def ignored(self) -> frozenset[str]:
-        return self.failing | self.flaky
 
 
 class Chance:

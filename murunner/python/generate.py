@@ -8,10 +8,10 @@ import tokenize
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from hashlib import blake2b
 from time import perf_counter
 from typing import Any
 
+from murunner.engine.generating import byte_offsets, encoder, unused_id
 from murunner.model import Edit, Mutant, Place, Source
 from murunner.python.operators import select, unfiltered
 from murunner.python.operators.change import Change
@@ -35,11 +35,6 @@ class Generation:
     sources: dict[str, Source]  # The files that could be read.
     problems: tuple[str, ...]  # The files and sites that could not be handled.
     seconds: dict[str, float]  # By operator id, and under "" what they all share, such as parsing.
-
-
-def warm_up() -> None:
-    """Imports LibCST, for a caller who has to wait for something else anyway."""
-    importlib.import_module("murunner.python.operators.parsing")
 
 
 def facts_wanted(sources: Mapping[str, bytes], operators: tuple[str, ...], gates: Gates) -> list[str]:
@@ -71,7 +66,7 @@ def generate(
 ) -> Generation:
     """`modules` has the dotted name for each path, and `facts` comes from `helper/facts.py`."""
     generator = _Generator(operators, gates, facts or {})
-    warm_up()
+    importlib.import_module("murunner.python.operators.parsing")  # LibCST, which is no part of the timing.
     started, collecting = perf_counter(), gc.isenabled()
     gc.disable()  # It would walk the growing trees again and again.
     try:
@@ -112,17 +107,11 @@ class _Generator:
             self.problems.append(f"{path}:{file.line_of(node.start)} got no {operator.id} mutant: {error!r}")
 
         kept = list(self._kept(changes_in(file, self._operators, failed, self.seconds)))
-        codec = encoding.removesuffix("-sig")
-        offsets, done, size = {}, 0, 0 if codec == encoding else len("".encode(encoding))
-        for position in sorted({end for _, change, _ in kept for end in (change.start, change.end)}):
-            size += len(file.text[done:position].encode(codec))
-            done, offsets[position] = position, size
+        encode = encoder(encoding)
+        offsets = byte_offsets(file.text, encoding, (at for _, c, _ in kept for at in (c.start, c.end)))
         for operator, change, identity in kept:
-            name = ""
-            while not name or name in self.mutants:
-                digest = blake2b(f"{path} {identity} {name}".encode(errors="replace"), digest_size=4)
-                name = f"{path.rpartition('/')[2]}-{operator.id}-{digest.hexdigest()}"
-            edit = Edit(path, offsets[change.start], offsets[change.end], change.text.encode(codec))
+            name = unused_id(path, operator.id, f"{path} {identity} ", self.mutants)
+            edit = Edit(path, offsets[change.start], offsets[change.end], encode(change.text))
             place = _place(module, change.node)
             self.mutants[name] = Mutant(name, operator.id, (edit,), place, change.description)
 

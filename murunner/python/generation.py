@@ -1,16 +1,14 @@
 """The mutants of a project's targets. Those of each file are kept by its content."""
 
-import contextlib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 from murunner.engine.confinement import Confinement
 from murunner.engine.limits import Limit
+from murunner.engine.shelf import Entry
 from murunner.errors import BaselineError
-from murunner.files import cache_folder, digest, own_digest, write_atomically
+from murunner.files import digest, own_digest
 from murunner.python.generate import Generation, facts_wanted, generate
 from murunner.python.grounds import Grounds
 from murunner.python.options import Gates
@@ -48,12 +46,12 @@ def load_facts(
     # Installing or removing a package changes the time of the folder that it is in.
     installed = [(folder, Path(folder).stat().st_mtime_ns) for folder in project.python.libraries]
     setting = repr((project.snapshot.files, project.python, installed, wanted))
-    path = cache_folder("python-facts") / digest(own_digest("python"), setting)
-    with contextlib.suppress(OSError, msgspec.DecodeError):
-        return msgspec.json.decode(path.read_bytes())
+    entry = Entry("python-facts", digest(own_digest("python"), setting), dict[str, Any])
+    if stored := entry.read():
+        return stored
     facts = import_modules(grounds, (project.modules[path] for path in wanted))
     if not facts["failures"]:
-        write_atomically(path, msgspec.json.encode(facts))
+        entry.write(facts)
     return facts
 
 
@@ -62,9 +60,8 @@ def load_generation(
 ) -> Generation:
     own = facts and (facts["inherited"].get(module), facts["failures"].get(module), facts["circuit"])
     setting = repr((path, module, operators, gates, own))
-    kept = cache_folder("python-mutants") / digest(own_digest("python"), setting, content)
-    with contextlib.suppress(OSError, msgspec.DecodeError):
-        return msgspec.msgpack.decode(kept.read_bytes(), type=Generation)
-    generation = generate({path: content}, operators, gates, facts, {path: module})
-    write_atomically(kept, msgspec.msgpack.encode(generation))
+    entry = Entry("python-mutants", digest(own_digest("python"), setting, content), Generation)
+    if not (generation := entry.read()):
+        generation = generate({path: content}, operators, gates, facts, {path: module})
+        entry.write(generation)
     return generation

@@ -6,8 +6,9 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from murunner.engine import mutant_files
-from murunner.engine.mutant_files import Misfit, Reader, composed, suggestion
+from murunner.engine.mutant_files import Misfit, Reader, composed
 from murunner.model import Edit, Mutant, Source
+from murunner.phrases import suggestion
 from murunner.python.generate import encoding_of
 
 

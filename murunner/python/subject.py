@@ -1,8 +1,7 @@
 """A Python project and its mutants, as the engine sees them."""
 
-import contextlib
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -10,14 +9,16 @@ from pathlib import Path
 import msgspec
 
 from murunner.engine import processes
+from murunner.engine.notes import Notes
 from murunner.engine.options import Engine, Generated, RunOptions, Supplied
 from murunner.engine.protocol import Judge, Judgement, Progress
-from murunner.engine.secrets import redactor
-from murunner.errors import BaselineError, MurunnerError, UsageError
+from murunner.engine.secrets import discreetly, redactor
+from murunner.errors import BaselineError, UsageError
 from murunner.files import digest, own_digest
 from murunner.model import Mutant, Run, Source, Verdict, packed
+from murunner.phrases import some_of
 from murunner.python import generation, mutant_files
-from murunner.python.baseline import Baseline, load_baseline, some_of
+from murunner.python.baseline import Baseline, load_baseline
 from murunner.python.chance import Chance, Knowledge
 from murunner.python.coverage import Coverage, Ranking
 from murunner.python.evidence import Evidence, Registrar
@@ -53,7 +54,7 @@ class PythonSubject:
             targets = list(self._project.choose(mutants.targets, mutants.excludes))
         self._grounds = Grounds(self._project, python.tests, targets)
         self._redact, self._knowledge = redactor(), Knowledge()
-        self._notes: list[str] = []
+        self._notes = Notes(progress, self._redact)
         self._generation_seconds = Counter[str]()
         self._background = ThreadPoolExecutor(1)
         self._measuring: Future[Baseline] | None = None
@@ -72,18 +73,6 @@ class PythonSubject:
     def modules(self) -> Mapping[str, str]:
         return self._project.modules
 
-    @contextlib.contextmanager
-    def _discreetly(self) -> Iterator[None]:
-        try:
-            yield
-        except MurunnerError as error:
-            raise type(error)(self._redact(str(error))) from None
-
-    def _note(self, text: str) -> None:
-        if (text := self._redact(text)) and text not in self._notes:
-            self._notes.append(text)
-            self._progress.note(text)
-
     def _measure(self) -> Future[Baseline]:
         options = self._options
         is_warm = options.engine is not Engine.COLD
@@ -100,7 +89,7 @@ class PythonSubject:
         self._progress.stage("Generating mutants")
         operators, gates = self._wanted.operators, self._python.gates
         contents = self._project.contents(self._grounds.targets)
-        with self._discreetly():
+        with discreetly(self._redact):
             facts = generation.load_facts(self._grounds, contents, operators, gates)
             self._check_importable(facts["failures"] if facts else {})
         mutants: list[Mutant] = []
@@ -113,7 +102,7 @@ class PythonSubject:
             self._sources |= made.sources
             self._generation_seconds.update(made.seconds)
             for problem in made.problems:
-                self._note(problem)
+                self._notes.add(problem)
         return mutants
 
     def _named(self) -> list[str]:
@@ -134,29 +123,24 @@ class PythonSubject:
             return
         project, options = self._project, self._options
         self._progress.stage("Running the unmutated tests")
-        with self._discreetly():
+        with discreetly(self._redact):
             baseline = self._measure().result()
             if baseline.survey and (
                 unused := [p for p in self._named() if p not in baseline.survey.outlines]
             ):
                 names = [self.modules[path] for path in unused]
                 self._check_importable(generation.import_modules(self._grounds, names)["failures"])
-                self._note(f"No test imports {some_of(names)}")
-            if baseline.unfit and options.engine is Engine.WARM:
-                raise UsageError(
-                    f"The warm engine cannot judge this project, because {baseline.unfit}. "
-                    "Use --engine auto or cold."
-                )
+                self._notes.add(f"No test imports {some_of(names)}")
+        if baseline.unfit:
+            self._notes.go_cold(options.engine, baseline.unfit)
         self._baseline = baseline
-        self._note(baseline.unfit and f"Using the cold engine, which is slow, because {baseline.unfit}")
-        self._note(baseline.confinement.note)
+        self._notes.add(baseline.confinement.note)
         if baseline.isolates:
-            self._note(
+            self._notes.add(
                 "A test starts Python with -I or -E. That imports the installed project, and sees no mutant."
             )
-        if baseline.failing:
-            self._note(f"Left out, since they fail without any mutant: {some_of(baseline.failing)}")
-        self._knowledge.failing = frozenset(baseline.failing)
+        self._notes.leave_out(baseline.failing)
+        self._knowledge.failing.update(baseline.failing)
         self.distrust(baseline.flaky)
         are_generated = isinstance(self._wanted, Generated)
         if baseline.survey:
@@ -173,10 +157,10 @@ class PythonSubject:
             chance=Chance(project, baseline.surroundings.is_quantum),
             timeout=options.timeout,
             are_generated=are_generated,
-            counts_failures=options.matrix or not options.fail_fast,
+            counts_failures=options.counts_failures,
             project_digest=digest(repr(project.snapshot.files)),
             redact=self._redact,
-            note=self._note,
+            note=self._notes.add,
         )
         self._setting = digest(
             own_digest("python"),
@@ -189,19 +173,13 @@ class PythonSubject:
         )
 
     def describe(self) -> Run:
-        flaky, unsteady = self._knowledge.flaky, self._knowledge.unsteady - self._knowledge.flaky
-        notes = [*self._notes]
-        if flaky:
-            notes.append(f"Flaky, and so never counted as a kill: {', '.join(sorted(flaky))}")
-        if unsteady:
-            notes.append(f"Flaky with some mutants, where it did not count: {', '.join(sorted(unsteady))}")
         return Run(
             command="run" if isinstance(self._wanted, Supplied) else "mutate",
             language="python",
             project=str(self.root),
             tests=tuple(test.name for test in self._court.coverage.tests) if self._court else (),
             matrix=self._options.matrix,
-            notes=tuple(notes),
+            notes=(*self._notes.given, *self._knowledge.notes()),
             baseline_tests=len(self._baseline.tests) if self._baseline else 0,
             baseline_seconds=self._baseline.wall if self._baseline else 0.0,
             generation_seconds=dict(self._generation_seconds),
@@ -236,10 +214,10 @@ class PythonSubject:
         )
 
     def flaky(self) -> frozenset[str]:
-        return self._knowledge.flaky
+        return frozenset(self._knowledge.flaky)
 
     def distrust(self, tests: Collection[str]) -> None:
-        self._knowledge.flaky |= frozenset(tests)
+        self._knowledge.flaky.update(tests)
 
     def judge(self) -> Judge:
         return PythonJudge(self._context, self._court)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from murunner.errors import UsageError
 from murunner.files import digest
-from murunner.java.baseline import some_of
+from murunner.phrases import some_of
 from murunner.python.operators import select
 from murunner.saved import read_rows
 from murunner.study.coverage import measured_version

@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from murunner.engine.options import RunOptions
+from murunner.engine.processes import run_to_end
 from murunner.engine.protocol import Progress
 from murunner.engine.scratch import remove
 from murunner.engine.snapshot import Snapshot
@@ -18,7 +19,6 @@ from murunner.reports.text import one_line, shortened
 from murunner.study.coverage import measure_coverage, stored_lines
 from murunner.study.folder import PAGE, SUBJECTS, Study
 from murunner.study.languages import language_of, quantum_operators
-from murunner.study.programs import run_to_end
 from murunner.study.records import SubjectRow, as_csv
 from murunner.study.results import Job
 from murunner.study.running import run_jobs, store_folder

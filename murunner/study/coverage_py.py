@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 
+from murunner.engine.processes import run_to_end
 from murunner.engine.protocol import Progress
 from murunner.engine.secrets import redactor
 from murunner.errors import MurunnerError, UsageError
@@ -16,7 +17,6 @@ from murunner.python.baseline import UNLIMITED, Baseline
 from murunner.python.grounds import Grounds
 from murunner.python.project import Project
 from murunner.study.language import Measured
-from murunner.study.programs import run_to_end
 
 SCRIPT = Path(__file__).parent / "helper" / "measure.py"
 PROBE = "import sys; sys.path[:1] = sys.argv[1:]; import coverage; coverage.Coverage.json_report"

@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 from lxml import etree
 
+from murunner.engine.processes import run_to_end
 from murunner.engine.scratch import Workspace
 from murunner.engine.secrets import redactor
 from murunner.errors import BaselineError, MurunnerError
@@ -21,7 +22,6 @@ from murunner.java.options import JavaOptions
 from murunner.java.project import Project
 from murunner.java.surefire import Case
 from murunner.java.test_choice import resolve
-from murunner.study.programs import run_to_end
 
 JACOCO = ("org.jacoco:org.jacoco.agent:0.8.14", "org.jacoco:org.jacoco.cli:0.8.14")
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from murunner.engine.mutant_files import suggestion
 from murunner.engine.protocol import Progress
 from murunner.engine.scratch import Scratch
 from murunner.engine.snapshot import Snapshot
@@ -15,6 +14,7 @@ from murunner.java.operators import select
 from murunner.java.options import JavaOptions
 from murunner.java.project import Project, open_project
 from murunner.java.surefire import Outcome
+from murunner.phrases import suggestion
 from murunner.study import jacoco
 from murunner.study.folder import Study
 from murunner.study.language import Described, Measured

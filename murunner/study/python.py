@@ -7,12 +7,12 @@ from functools import cached_property
 from glob import escape
 from pathlib import Path
 
-from murunner.engine.mutant_files import suggestion
 from murunner.engine.options import Engine
 from murunner.engine.protocol import Progress
-from murunner.engine.secrets import redactor
+from murunner.engine.secrets import discreetly, redactor
 from murunner.engine.snapshot import Snapshot
-from murunner.errors import MurunnerError, UsageError
+from murunner.errors import UsageError
+from murunner.phrases import suggestion
 from murunner.python.baseline import load_baseline
 from murunner.python.grounds import Grounds
 from murunner.python.interpreter import find_interpreter
@@ -81,12 +81,10 @@ class Python:
         settings = self._study.settings
         with closing(Grounds(self._project, subject.tests, [self._path(subject)])) as grounds:
             progress.stage("Running the unmutated tests")
-            try:
+            with discreetly(redactor()):
                 baseline = load_baseline(
                     grounds, settings.engine is not Engine.COLD, True, settings.skip_failing
                 )
-            except MurunnerError as error:
-                raise type(error)(redactor()(str(error))) from None
             return coverage_py.measure(grounds, baseline, progress)
 
     def copy_to(self, folder: Path) -> None:

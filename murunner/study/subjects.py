@@ -7,10 +7,9 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
-from murunner.engine.mutant_files import suggestion
 from murunner.errors import UsageError
 from murunner.files import digest
-from murunner.java.baseline import some_of
+from murunner.phrases import some_of, suggestion
 from murunner.saved import read_rows
 from murunner.study.folder import SUBJECTS, Study
 from murunner.study.languages import language_of

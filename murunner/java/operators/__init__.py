@@ -1,32 +1,21 @@
 """The operators that change Java source, and choosing among them."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
 
-from murunner.errors import UsageError
+from murunner.engine.generating import OperatorNames
 from murunner.java.operators.table import GROUPS, OPERATORS, Operator
 
 _BY_ID = {operator.id: operator for operator in OPERATORS}
+_NAMES = OperatorNames(
+    "Java",
+    dict.fromkeys(_BY_ID, ()),
+    {name: {operator.id for operator in OPERATORS if operator.group in GROUPS[name]} for name in GROUPS},
+)
 
 
 def select(names: Iterable[str]) -> tuple[Operator, ...]:
-    """Operators and groups, in any case, with hyphens or underscores. The result is in the table's order."""
-    chosen: set[str] = set()
-    for name in filter(None, (part.strip() for joined in names for part in joined.split(","))):
-        key = name.upper().replace("_", "-")
-        if name.lower() in GROUPS:
-            chosen.update(operator.id for operator in OPERATORS if operator.group in GROUPS[name.lower()])
-        elif key in _BY_ID:
-            chosen.add(key)
-        else:
-            known = {choice.upper(): choice for choice in (*GROUPS, *_BY_ID)}
-            near = get_close_matches(key, known, n=1)
-            hint = f"Did you mean {known[near[0]]}?" if near else f"The operators are {', '.join(_BY_ID)}."
-            raise UsageError(
-                f"There is no Java operator or group {name!r}. {hint} The groups are {', '.join(GROUPS)}."
-            )
-    if not chosen:
-        raise UsageError(f"No operator is named. Give operators or one of the groups {', '.join(GROUPS)}.")
+    """Operators and groups. The result is in the table's order."""
+    chosen = _NAMES.ids(names)
     return tuple(operator for operator in OPERATORS if operator.id in chosen)
 
 

@@ -138,7 +138,6 @@ def _explain(trials: Trials, unit: int, company: int) -> None:
     if any(not unit & _unmutated(trials, company, Loader.NEW)[1] for _ in range(tries)):
         tests = {name, *(test for test in coverage.passed if test.partition("#")[0] == name)}
         knowledge.flaky |= tests
-        knowledge.ignored |= tests
     elif company != trials.up_to(unit) and not _unmutated(trials, trials.up_to(unit), Loader.NEW)[1]:
         knowledge.needs_all_before |= unit
     else:

@@ -103,7 +103,7 @@ class WarmEngine:
         self._prepared = prepared = _prepared_in(self._folder)
         self._compilers.open(self._build, self._built.tree, prepared.probed.image)
         knowledge.flaky |= prepared.survey.flaky
-        knowledge.ignored |= prepared.survey.flaky | prepared.survey.failing
+        knowledge.failing |= prepared.survey.failing
         self.court = Court(prepared.probed, prepared.survey.coverage, knowledge, self._options)
         self.registrar = Registrar(self.court)
         for bench in self._spare:

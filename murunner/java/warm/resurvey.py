@@ -80,7 +80,7 @@ def _renumbered(trial: Trial, numbers: Mapping[int, int]) -> Trial:
 
 
 def _run_again(bench: Bench, build: Build, coverage: Coverage, suite: int, units: int) -> Trial:
-    trials = Trials(bench, coverage, Knowledge(set(), set()), suite, ORIGINAL, None, False, True, False)
+    trials = Trials(bench, coverage, Knowledge(), suite, ORIGINAL, None, False, True, False)
     units |= trials.known_witnesses(units)
     while True:
         units = _whole_classes(trials, units)

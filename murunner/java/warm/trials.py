@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
+from murunner.engine.baseline import Reliability
 from murunner.engine.protocol import Crowded
 from murunner.errors import MurunnerError
 from murunner.java.warm.bench import Bench
@@ -13,12 +14,9 @@ from murunner.java.warm.messages import Failure, Loader, Order, Segment, Trial
 
 
 @dataclass
-class Knowledge:
+class Knowledge(Reliability):
     """What the judges of a run learn about its tests."""
 
-    ignored: set[str]  # Red or flaky without any mutant.
-    flaky: set[str]
-    unsteady: set[str] = field(default_factory=set)  # Failed with some mutant, and then passed with it.
     needs_all_before: int = 0  # Units that depend on earlier ones in a way that we cannot see.
     controls: Counter[int] = field(default_factory=Counter)  # Unmutated passes, by unit.
     # Seconds that a set of units takes in a new loader beyond its baseline, as with a slow initialiser.

@@ -20,7 +20,9 @@ UNITS = st.lists(STEPS, min_size=1, max_size=3)
 
 def segment(top, key, state=(), hits=(), settings_change=0):
     name = f"{top}#{key}"
-    return Segment(top, key, name, 2.0, 1.0, 10, False, False, settings_change, list(hits), list(state), {}, [])
+    return Segment(
+        top, key, name, 2.0, 1.0, 10, False, False, settings_change, list(hits), list(state), {}, []
+    )
 
 
 def coverage_of(*suites, in_container=(), probes_of=None, probes=(), initialisers=None):

@@ -1,0 +1,23 @@
+"""Parts of messages that many modules need."""
+
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+
+
+def some_of(names: Iterable[str], most: int = 5) -> str:
+    ordered = sorted(names)
+    return ", ".join(ordered[:most]) + f" and {len(ordered) - most} more" * (len(ordered) > most)
+
+
+def suggestion(wanted: str, units: Sequence[str]) -> str:
+    """The end of a sentence, with the class or module that may be meant; or nothing."""
+    simple = wanted.rpartition(".")[2].lower()
+    near = [name for name in units if name.rpartition(".")[2].lower() == simple]
+    near = near or get_close_matches(wanted, units, 1, 0.5)
+    return f"; did you mean {near[0]}?" if near else ""
+
+
+def how_to_install(extra: str) -> str:
+    return (
+        f"It comes with the extra `{extra}`. In your clone of murunner, run `uv tool install '.[{extra}]'`."
+    )
