@@ -129,11 +129,49 @@ def test_an_edit_that_breaks_the_build_is_refused_each_time(project, path, old, 
         project.run().assert_one_message(4, said)
 
 
-def test_after_edits_generated_mutants_have_the_verdicts_and_tests_of_a_run_from_nothing(project):
-    def seen(outcome):
-        results = outcome.results
-        return {m.id: (v.status, results.covering_tests(v)) for m, v in results.judged()}
+@pytest.mark.parametrize(
+    ("set_up", "test"),
+    [
+        ("", "Assertions.assertTrue(1 < 0);"),
+        ("Assertions.assertTrue(1 < 0);", ""),
+        ("Assumptions.assumeTrue(1 < 0);", ""),
+    ],
+    ids=["red", "red set-up", "unmet assumption"],
+)
+def test_a_test_that_an_edit_within_a_method_brings_back_kills_again(project, set_up, test):
+    exact = "src/test/java/demo/ExactTest.java"
+    project.write(
+        exact,
+        f"""package demo;
+        import org.junit.jupiter.api.*;
+        class ExactTest {{
+            @BeforeAll static void setUp() {{ {set_up} }}
+            @Test void exact() {{ {test} Assertions.assertEquals(4, Stock.left(5)); }}
+        }}""",
+    )
+    project.keep_mutants("WEAKLY-TESTED")
+    before = project.run("--skip-failing")
+    project.edit(exact, "1 < 0", "1 > 0")
+    after = project.run("--skip-failing")
+    assert_now_killed("WEAKLY-TESTED", before, after)
+    assert "Left out" not in after.output
 
+
+def seen(outcome):
+    results = outcome.results
+    return {m.id: (v.status, results.covering_tests(v)) for m, v in results.judged()}
+
+
+def test_code_that_an_initialiser_no_longer_calls_loses_its_tests(project):
+    stock, words = "src/main/java/demo/Stock.java", ("mutate", "--target", "demo.Surcharge")
+    project.edit(stock, "class Stock {", "class Stock { static { Surcharge.amount(); }")
+    project.edit("src/main/java/demo/Surcharge.java", "return 0", "return 7")
+    assert {status for status, _ in seen(project.run(*words)).values()} == {Status.LIVE}
+    project.edit(stock, "Surcharge.amount()", "Math.abs(1)")
+    assert {status for status, _ in seen(project.run(*words)).values()} == {Status.NO_COVERAGE}
+
+
+def test_after_edits_generated_mutants_have_the_verdicts_and_tests_of_a_run_from_nothing(project):
     project.run("mutate", "--sample", "2").succeeded()
     before = seen(project.run("mutate"))
     project.edit("src/main/java/demo/Stock.java", "return count", "return Surcharge.amount() + count")

@@ -14,7 +14,7 @@ from murunner.java.warm.bench import Bench
 from murunner.java.warm.coverage import Coverage, Unit, measure
 from murunner.java.warm.image import Image, Probed
 from murunner.java.warm.messages import Loader, Order, Segment, Trial
-from murunner.java.warm.survey import Survey, agrees_with_build, survey_limit
+from murunner.java.warm.survey import Survey, agrees_with_build, red_or_flaky, survey_limit
 from murunner.java.warm.trials import ORIGINAL, Knowledge, Trials
 from murunner.model import Mutant, Place, members
 
@@ -28,11 +28,15 @@ def resurvey(
     earlier: Survey,
     trials: Sequence[Trial],
 ) -> tuple[Survey, list[Trial]] | None:
-    """None if a declaration has changed, or a test has another outcome."""
+    """None if a declaration has changed, or a test may have another outcome."""
     if now.image.shapes != then.image.shapes or len(trials) != len(build.suites):
         return None
+    kept = set(now.image.fingerprints)
+    edited = {probe for probe, fingerprint in enumerate(then.image.fingerprints) if fingerprint not in kept}
+    if _is_beyond_units(edited, earlier.coverage, trials):
+        return None
     places = {m.place for m in mutants if m.id in now.switches and m.id not in then.switches}
-    stale = earlier.coverage.of(*_stale_probes(now.image, then.image, places))
+    stale = earlier.coverage.of(*edited, *_probes_at(places, then.image))
     stale |= earlier.coverage.reading_files(then.image, now.image.edited_since(then.image))
     numbers = _new_numbers(now, then)
     trials = [_renumbered(trial, numbers) for trial in trials]
@@ -40,17 +44,33 @@ def resurvey(
     for number, suite in enumerate(build.suites):
         bench.set_mode(number, earlier.modes[number])
         if units := stale & coverage.suites.get(number, 0):
-            if not (merged := _merged(trials[number], _run_again(bench, build, coverage, number, units))):
+            again = _run_again(bench, build, coverage, number, units)
+            unreliable = earlier.failing | earlier.flaky | red_or_flaky(suite)
+            if not again.segments or (edited and _passes_any(again, unreliable)):
                 return None
-            trials[number] = merged
+            trials[number] = _merged(trials[number], again)
         if not agrees_with_build(trials[number], suite, earlier.flaky):
             return None
     return replace(earlier, coverage=measure(now.image, trials) if stale else coverage), trials
 
 
-def _stale_probes(now: Image, then: Image, new_switches: set[Place]) -> Iterator[int]:
-    kept = set(now.fingerprints)
-    yield from (probe for probe, fingerprint in enumerate(then.fingerprints) if fingerprint not in kept)
+def _is_beyond_units(edited: set[int], coverage: Coverage, trials: Sequence[Trial]) -> bool:
+    """An initialiser runs in whichever test comes first, and a class whose set-up gave up has no units."""
+    return not edited.isdisjoint(coverage.in_initialisers) or any(
+        not edited.isdisjoint(segment.hits)
+        for suite, trial in enumerate(trials)
+        for segment in trial.segments
+        if (suite, segment.top) not in coverage.classes
+    )
+
+
+def _passes_any(trial: Trial, tests: frozenset[str]) -> bool:
+    """The edit may have mended a red or flaky test, which must then kill again."""
+    passed = (test for segment in trial.segments for test, count in segment.passed.items() if count)
+    return any(test in tests or test.partition("#")[0] in tests for test in passed)
+
+
+def _probes_at(new_switches: set[Place], then: Image) -> Iterator[int]:
     for place in new_switches:
         owner = place.class_name.replace(".", "/")
         probe = then.probes.get(f"{owner}.{place.method}{place.descriptor}")
@@ -115,9 +135,7 @@ def _as_when_judging(segment: Segment, coverage: Coverage) -> Segment:
     return msgspec.structs.replace(segment, state=state)
 
 
-def _merged(earlier: Trial, again: Trial) -> Trial | None:
-    if not again.segments:
-        return None
+def _merged(earlier: Trial, again: Trial) -> Trial:
     new = {_name(segment): segment for segment in again.segments}
     initialisers = {
         probe: sorted({*earlier.initialisers.get(probe, ()), *again.initialisers.get(probe, ())})

@@ -42,16 +42,16 @@ def survey_limit(build: Build) -> Limit:
 
 def agrees_with_build(trial: Trial, suite: Suite, flaky: frozenset[str]) -> bool:
     tops = [top for segment in trial.segments if not segment.key for top in segment.top.split()]
-    problem = _problem(trial, suite, _unexpected(trial, suite) - flaky, _red(suite) | flaky)
+    problem = _problem(trial, suite, _unexpected(trial, suite) - flaky, red_or_flaky(suite) | flaky)
     return tops == _tops(suite.classes) and not problem
 
 
-def _red(suite: Suite) -> set[str]:
+def red_or_flaky(suite: Suite) -> set[str]:
     return {case.test for case in suite.cases if case.outcome in (Outcome.FAILED, Outcome.FLAKY)}
 
 
 def _unexpected(trial: Trial, suite: Suite) -> set[str]:
-    red = _red(suite)
+    red = red_or_flaky(suite)
     return {test for test in _failing(trial) - red if test.partition("#")[0] not in red}
 
 
@@ -67,7 +67,7 @@ def _tops(classes: Sequence[str]) -> list[str]:
 
 def _settle(bench: Bench, number: int, suite: Suite, build: Build, flaky: set[str]) -> Trial:
     """Gives the suite more of what the build gives it, step by step, until it behaves the same."""
-    limit, red = survey_limit(build), _red(suite)
+    limit, red = survey_limit(build), red_or_flaky(suite)
     passed: dict[Mode, Trial] = {}
     problems: list[str] = []
 
