@@ -63,6 +63,7 @@ class MavenRun:
     jdk: Jdk
     named: tuple[Named, ...]
     tested_module: str | None  # None: the tests of every module run.
+    _maven_jars: list[Path] = field(default_factory=list, init=False, repr=False, compare=False)
 
     @cached_property
     def _test_libraries(self) -> dict[str, str]:
@@ -125,7 +126,8 @@ class MavenRun:
         maven, root, records = self.maven, workspace.root, workspace.folder / "records"
         if maven.executable.parent == self.project.root:
             maven = replace(maven, executable=root / maven.executable.name)
-        extension = helper_jar(self.jdk, HELPERS / "maven", maven.libraries(root), portable=True)
+        self._maven_jars[:] = self._maven_jars or maven.libraries(root)  # Asking a wrapper starts a JVM.
+        extension = helper_jar(self.jdk, HELPERS / "maven", self._maven_jars, portable=True)
         settings = self._settings(root) | ({"agent": str(extension), RERUNS: "4"} if observe else {})
         if confinement:
             settings["options"] = " ".join(
