@@ -9,8 +9,8 @@ from pathlib import Path
 
 from murunner.engine.options import Generated, Supplied
 from murunner.engine.parcel import Parcel
-from murunner.engine.secrets import SECRET_NAME
 from murunner.errors import UsageError
+from murunner.java.maven import REPOSITORY_OPTIONS, REPOSITORY_VALUES, given_credentials
 from murunner.java.options import JavaOptions
 from murunner.python.options import PythonOptions
 
@@ -54,17 +54,14 @@ def unpacked(language: Language, folder: Path) -> Language:
 
 
 def check_holds_no_secret(language: Language) -> None:
-    for word in language.maven_arguments if isinstance(language, JavaOptions) else ():
-        name, _, value = word.partition("=")
-        if name.startswith("-D") and SECRET_NAME.search(name) and value not in ("", "true", "false"):
-            raise UsageError(
-                f"--maven-arg={name}=... looks like a credential, and none travels to a cluster. "
-                "Set it in the workers' settings.xml, or in MAVEN_OPTS where they start."
-            )
+    for name, _ in given_credentials(language.maven_arguments if isinstance(language, JavaOptions) else ()):
+        raise UsageError(
+            f"--maven-arg=-D{name}=... looks like a credential, and none travels to a cluster. "
+            "Set it in the workers' settings.xml, or in MAVEN_OPTS where they start."
+        )
 
 
 def _java(java: JavaOptions, leave_out: Sequence[Path]) -> tuple[Parcel, Language]:
-    from murunner.java.maven import REPOSITORY_OPTIONS, REPOSITORY_VALUES
     from murunner.java.project import open_project
 
     # Where artifacts come from is each machine's own affair, and its settings hold its credentials.

@@ -8,6 +8,7 @@ import pytest
 from murunner.engine import parcel as parcels
 from murunner.engine.options import Generated, Supplied
 from murunner.errors import UsageError
+from murunner.java.maven import Maven
 from murunner.java.options import JavaOptions
 from murunner.java.project import open_project
 from murunner.packing import check_holds_no_secret, pack, unpacked
@@ -81,10 +82,21 @@ def test_a_module_arrives_with_its_reactor_parent_jars_and_tests_but_no_settings
     assert theirs.compiled_tests.files == ours.compiled_tests.files
 
 
-def test_a_credential_among_mavens_arguments_is_refused_and_not_repeated(tmp_path):
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["-Drepo.password=hunter2"],
+        ["-D", "repo.password=hunter2"],
+        ["--define", "repo.password=hunter2"],
+        ["--define=repo.password=hunter2"],
+        ["-DargLine=-Xmx1g -Drepo.password=hunter2"],
+    ],
+)
+def test_a_credential_among_mavens_arguments_is_refused_and_not_repeated(tmp_path, words):
     check_holds_no_secret(JavaOptions(tmp_path, maven_arguments=("-Dauth.tests=false", "-Dlevel=3")))
     with pytest.raises(UsageError, match=r"-Drepo\.password=\.\.\. looks like a credential"):
-        check_holds_no_secret(JavaOptions(tmp_path, maven_arguments=("-Drepo.password=hunter2",)))
+        check_holds_no_secret(JavaOptions(tmp_path, maven_arguments=tuple(words)))
+    assert "hunter2" in Maven(tmp_path / "mvn", tuple(words)).credentials()
 
 
 def test_a_project_past_the_limit_is_refused_with_its_largest_file(tmp_path, monkeypatch):

@@ -56,8 +56,7 @@ class Maven:
         stored = [
             found for text in texts for found in re.findall(r"<pass(?:word|phrase)>\s*([^<]{4,}?)\s*<", text)
         ]
-        given = [word[2:].partition("=") for word in self.arguments if word.startswith("-D")]
-        return stored + [value for name, _, value in given if SECRET_NAME.search(name) and len(value) >= 4]
+        return stored + [value for _, value in given_credentials(self.arguments) if len(value) >= 4]
 
     def ask(self, folder: Path, *words: str) -> str:
         """Run goals that are expected to succeed."""
@@ -97,6 +96,18 @@ class Maven:
                 kept.append(word)
             kept += self.arguments[index : index + REPOSITORY_OPTIONS.get(word, 0)]
         return tuple(kept)
+
+
+def given_credentials(arguments: Sequence[str]) -> list[tuple[str, str]]:
+    """The properties that sound secret, with their values, however they are spelled or nested."""
+    properties = []
+    for previous, word in zip(["", *arguments], arguments, strict=False):
+        prefix = "" if previous in ("-D", "--define") else "(?:-D|--define=)"
+        if found := re.fullmatch(f"(?s){prefix}([^=]+)=(.*)", word):
+            properties += [(found[1].strip(), found[2]), *re.findall(r"-D([^\s=]+)=(\S+)", found[2])]
+    return [
+        pair for pair in properties if SECRET_NAME.search(pair[0]) and pair[1] not in ("", "true", "false")
+    ]
 
 
 def _paths(listing: Path) -> list[Path]:

@@ -11,7 +11,7 @@ from lxml import etree
 
 from murunner.engine.processes import run_to_end
 from murunner.engine.scratch import Workspace
-from murunner.engine.secrets import redactor
+from murunner.engine.secrets import discreetly, redactor
 from murunner.errors import BaselineError, MurunnerError
 from murunner.java.baseline import check_baseline
 from murunner.java.build import Build
@@ -52,12 +52,10 @@ def measure(
     project.copy_to(workspace.root)
     named = resolve(options.tests, project)
     outcome = MavenRun(project, watched, jdk, named, None).run(workspace)
-    try:
+    with discreetly(redactor(maven.credentials())):
         if outcome.code:
             raise BaselineError(f"The project does not build:\n{error_lines(outcome.output)}")
         check_baseline(Build("", (), (), tuple(outcome.cases), 0, 0, (), {}, {}), named, skip_failing)
-    except BaselineError as error:
-        raise BaselineError(redactor(maven.credentials())(str(error))) from None
 
     stem = name.replace(".", "/")
     module = workspace.root / project.module_of(path)

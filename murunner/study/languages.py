@@ -5,8 +5,9 @@ from pathlib import Path
 
 from murunner.errors import UsageError
 from murunner.files import digest
+from murunner.java.maven import given_credentials
 from murunner.python.operators import select
-from murunner.study.folder import Settings, Study
+from murunner.study.folder import SETTINGS, Settings, Study
 from murunner.study.language import Language
 
 
@@ -32,6 +33,11 @@ def project_digest(study: Study) -> str:
 
 def check(study: Study, project: bool, tools: bool) -> None:
     """Refuses new settings that are wrong, before they are remembered."""
+    for name, _ in given_credentials(study.settings.maven_arguments):
+        raise UsageError(
+            f"--maven-arg=-D{name}=... looks like a credential, and a study keeps its options in {SETTINGS}. "
+            "Set it in settings.xml or in MAVEN_OPTS."
+        )
     language = language_of(study)
     if project and not language.snapshot.files:
         raise UsageError(f"{study.project} holds no files. Name the project's folder with -project.")

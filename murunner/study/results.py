@@ -43,6 +43,8 @@ class Job:
             "sample": settings.sample
             and " ".join(map(str, [settings.sample, settings.seed, *settings.operators])),
             "timeout": settings.timeout,
+            "python": settings.python,
+            "maven-arg": " ".join(settings.maven_arguments),
         }
         return {name: str(value) for name, value in values.items() if value}
 

@@ -132,6 +132,8 @@ def test_jobs_that_ran_with_other_settings_or_on_other_code_are_not_mixed_in_unn
     study("run", "--only", "SIR", "--timeout", "9").succeeded()
     assert "Left out of prices: AOR, which ran with other timeout" in study("collect").succeeded().err
     assert statuses(folder) == NO_SIR
+    study("run", "--only", "AOR", "--python", sys.executable).succeeded()
+    assert "Left out of prices: SIR, which ran with other python" in study("collect").succeeded().err
 
 
 def test_the_jobs_run_side_by_side_from_any_folder_whatever_things_are_called(study, shop, folder):
@@ -206,6 +208,7 @@ def test_the_operators_and_the_gates_are_listed(study, folder):
         (["all", "-project", "nowhere"], "There is no folder"),
         (["subjects", "--target", "nothing"], "matches no source"),
         (["run", "--sample", "-1"], "0 or more"),
+        (["subjects", "--maven-arg=-Drepo.password=hunter2"], "looks like a credential"),
         (["subjects", "--out", "."], "is not a study"),
     ],
 )
