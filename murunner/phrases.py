@@ -9,6 +9,12 @@ def some_of(names: Iterable[str], most: int = 5) -> str:
     return ", ".join(ordered[:most]) + f" and {len(ordered) - most} more" * (len(ordered) > most)
 
 
+def did_you_mean(word: str, known: Iterable[str], cutoff: float = 0.6) -> str:
+    """A sentence to append to a message, or nothing."""
+    close = get_close_matches(word, list(known), n=1, cutoff=cutoff)
+    return f" Did you mean {close[0]}?" if close else ""
+
+
 def suggestion(wanted: str, units: Sequence[str]) -> str:
     """The end of a sentence, with the class or module that may be meant; or nothing."""
     simple = wanted.rpartition(".")[2].lower()

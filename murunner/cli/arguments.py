@@ -187,7 +187,7 @@ class MutateArguments(Judging):
         Option(
             metavar="NAMES",
             help="Operators and groups, joined by commas. Java: default, strong, class, all. "
-            "Python: default, classic, quantum, all.",
+            "Python: default, classic, quantum, extra, all.",
         ),
     ] = None
     target: Annotated[

@@ -8,8 +8,8 @@ from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 from murunner.cli.arguments import Located, MutateArguments, RunArguments
 from murunner.cli.places import configuration_folders
-from murunner.cli.spelling import did_you_mean
 from murunner.errors import UsageError
+from murunner.phrases import did_you_mean
 
 Arguments = TypeVar("Arguments", bound=Located)
 

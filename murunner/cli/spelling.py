@@ -1,9 +1,9 @@
 """Reading a command line as MuRunner's users write it, which typer alone gets wrong."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from difflib import get_close_matches
+from collections.abc import Collection, Mapping, Sequence
 
 from murunner.errors import UsageError
+from murunner.phrases import did_you_mean
 
 DEFAULT_COMMAND = "run"
 STANDALONE = ("--version", "--install-completion", "--show-completion")
@@ -11,12 +11,6 @@ HELP = ("-h", "-help", "--help")
 
 # Each spelling of each option, and whether it takes a value.
 Spellings = Mapping[str, bool]
-
-
-def did_you_mean(word: str, known: Iterable[str], cutoff: float = 0.6) -> str:
-    """A sentence to append to a message, or nothing."""
-    close = get_close_matches(word, list(known), n=1, cutoff=cutoff)
-    return f" Did you mean {close[0]}?" if close else ""
 
 
 def normalized(words: Sequence[str], commands: Mapping[str, Spellings]) -> list[str]:

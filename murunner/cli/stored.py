@@ -5,10 +5,10 @@ import sys
 from murunner.cli import gate, places, terminal
 from murunner.cli.arguments import ReportArguments, ShowArguments
 from murunner.cli.folders import OwnedFolder
-from murunner.cli.spelling import did_you_mean
 from murunner.engine.store import load_results
 from murunner.errors import Exit, UsageError
 from murunner.model import Results
+from murunner.phrases import did_you_mean
 from murunner.reports import details, formats, table
 from murunner.reports.changes import Changes
 

@@ -9,6 +9,7 @@ import typer
 from murunner.cli import spelling
 from murunner.cli import study_arguments as takes
 from murunner.errors import Exit, UsageError
+from murunner.phrases import did_you_mean
 
 app = typer.Typer(
     rich_markup_mode=None,
@@ -40,7 +41,7 @@ def normalized(words: Sequence[str], steps: Mapping[str, spelling.Spellings]) ->
     if not words or words[0] in spelling.HELP:
         return ["study", "--help"]
     if words[0] not in steps:
-        hint = spelling.did_you_mean(words[0], steps) or f" The steps are {', '.join(steps)}."
+        hint = did_you_mean(words[0], steps) or f" The steps are {', '.join(steps)}."
         raise UsageError(f"'murunner study' takes a step first, and {words[0]} is none.{hint}")
     commands = {f"study {step}": spellings for step, spellings in steps.items()}
     command, *rest = spelling.normalized([f"study {words[0]}", *words[1:]], commands)

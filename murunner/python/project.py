@@ -4,13 +4,13 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from murunner.engine.snapshot import Snapshot
 from murunner.errors import UsageError
+from murunner.phrases import did_you_mean
 from murunner.python.interpreter import Interpreter, find_interpreter
 from murunner.python.options import PythonOptions
 
@@ -144,7 +144,7 @@ class Layout:
         ]
         found = found or [path for path, name in self.modules.items() if fnmatchcase(name, f"*.{pattern}")]
         if not found:
-            hint = _hint(pattern, [*self.modules, *self.modules.values()])
+            hint = did_you_mean(pattern, [*self.modules, *self.modules.values()])
             raise UsageError(
                 f"{option} {pattern} names no module of the project, tests aside."
                 + (hint or " Give a dotted name, a path or a glob.")
@@ -177,7 +177,7 @@ class Layout:
         definition = re.compile(rb"^(?:class|(?:async )?def) %s\b" % re.escape(parts[0].encode()), re.M)
         if paths := [path for path in self.test_files if definition.search(self.snapshot.read(path))]:
             return ["::".join([path, *parts, *filter(None, [inner])]) for path in paths]
-        hint = _hint(name, [*self.test_files, *map(self.name_of, self.test_files)])
+        hint = did_you_mean(name, [*self.test_files, *map(self.name_of, self.test_files)])
         raise UsageError(
             f"The project has no tests named {name}." + (hint or " Give a path, a node id or a dotted name.")
         )
@@ -203,10 +203,6 @@ class Project(Layout):
     @property
     def interpreter(self) -> Path:
         return Path(self.python.executable)
-
-
-def _hint(wanted: str, known: list[str]) -> str:
-    return "".join(f" Did you mean {near}?" for near in get_close_matches(wanted, known, n=1))
 
 
 def open_project(options: PythonOptions, leave_out: Sequence[Path] = ()) -> Project:
