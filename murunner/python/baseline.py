@@ -128,8 +128,7 @@ class _Measurement:
         said = "\n".join(failure.log for failure in outcome.failures[-1:]) or outcome.output[-3000:]
         said = said.replace(f"{outcome.root}/", "").strip()
         if "refused" in outcome.said and not outcome.failures:
-            if self._grounds.tests and "not found" in said:
-                names = ", ".join(re.findall(r"not found: (.*)", said))
+            if self._grounds.tests and (names := ", ".join(re.findall(r"not found: (.*)", said))):
                 raise UsageError(f"pytest does not find the tests {names}. Check their names.")
             raise BaselineError(f"pytest does not start. {self._advice()}\n{said}")
         where = f"In {outcome.last}, {outcome.crash}" if outcome.last else "The tests cannot be imported"

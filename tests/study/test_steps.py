@@ -124,7 +124,9 @@ def test_a_mutant_that_does_not_import_is_incompetent(study, shop, folder):
     assert all("KeyError" in row["exception_traceback"] for row in rows if row["status"] == "incompetent")
 
 
-def test_jobs_that_ran_with_other_settings_or_on_other_code_are_not_mixed_in_unnoticed(study, shop, folder):
+def test_jobs_that_ran_with_other_settings_or_on_other_code_are_not_mixed_in_unnoticed(
+    study, shop, folder, bare_python
+):
     study("run").succeeded()
     write(shop, {"shop/prices.py": PRICES + "# Changed.\n"})
     study("run", "--only", "SIR").succeeded()
@@ -132,7 +134,7 @@ def test_jobs_that_ran_with_other_settings_or_on_other_code_are_not_mixed_in_unn
     study("run", "--only", "SIR", "--timeout", "9").succeeded()
     assert "Left out of prices: AOR, which ran with other timeout" in study("collect").succeeded().err
     assert statuses(folder) == NO_SIR
-    study("run", "--only", "AOR", "--python", sys.executable).succeeded()
+    study("run", "--only", "AOR", "--python", bare_python.with_name("python3")).succeeded()
     assert "Left out of prices: SIR, which ran with other python" in study("collect").succeeded().err
 
 
