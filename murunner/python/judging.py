@@ -1,16 +1,14 @@
 """The judge of Python mutants: warm where that can be trusted, and cold where it cannot."""
 
 import re
-import time
-import traceback
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 import msgspec
 
-from murunner.engine.processes import KEPT_OUTPUT
+from murunner.engine.judging import Terms
 from murunner.engine.protocol import Crowded, Judgement
-from murunner.model import Cause, Mutant, Source, Status, Verdict, packed
+from murunner.model import Cause, Mutant, Status, Verdict, packed
 from murunner.python.baseline import Baseline
 from murunner.python.bench import Bench, Unfit
 from murunner.python.chance import REPEATS, Chance, Knowledge, flaky_among, is_within
@@ -27,18 +25,12 @@ WARM_CONTROLS, COLD_CONTROLS = 0.5, 5.0  # Seconds.
 
 
 @dataclass(frozen=True)
-class Context:
+class Context(Terms):
     grounds: Grounds
     baseline: Baseline
-    sources: Mapping[str, Source]
     knowledge: Knowledge
     chance: Chance
     timeout: float | None
-    are_generated: bool
-    counts_failures: bool
-    project_digest: str
-    redact: Callable[[str], str]
-    note: Callable[[str], None]
 
 
 class PythonJudge:
@@ -47,20 +39,14 @@ class PythonJudge:
         self._bench: Bench | None = None
 
     def judge(self, mutant: Mutant, alone: bool) -> Judgement:
-        began, files = time.monotonic(), mutant.apply(self._context.sources)
-        self._is_alone, self._is_reusable = alone, True
-        try:
-            verdict, evidence = self._judge(mutant, files)
-        except (Crowded, OSError):
-            raise
-        except Exception:  # One mutant never ends the run.
-            self.close()
-            log = traceback.format_exc()
-            verdict, evidence = Verdict(Status.ERROR, reason=log.strip().splitlines()[-1], log=log), None
-        encoded = msgspec.msgpack.encode(evidence) if evidence and self._is_reusable else None
-        return Judgement(self._finished(verdict, time.monotonic() - began), encoded)
+        def attempt() -> Judgement:
+            verdict, evidence = self._judge(mutant, mutant.apply(self._context.sources))
+            return Judgement(verdict, msgspec.msgpack.encode(evidence) if self._is_reusable else None)
 
-    def _judge(self, mutant: Mutant, files: Mapping[str, bytes]) -> tuple[Verdict, Evidence | None]:
+        self._is_alone, self._is_reusable = alone, True
+        return self._context.conclude(attempt, self.close)
+
+    def _judge(self, mutant: Mutant, files: Mapping[str, bytes]) -> tuple[Verdict, Evidence]:
         note = ""
         if self._court:
             try:
@@ -215,18 +201,6 @@ class PythonJudge:
         )
         reason = f"{first.test or 'importing the tests'}: {first.summary}".replace(f"{outcome.root}/", "")
         return Verdict(Status.KILLED, 0, max(1, fails), reason, killers, log=log, cause=cause)
-
-    def _finished(self, verdict: Verdict, seconds: float) -> Verdict:
-        context, status = self._context, verdict.status
-        log, half = context.redact(verdict.log).strip(), KEPT_OUTPUT // 2
-        return replace(
-            verdict,
-            tests=len(context.baseline.tests) if status.detected or status.undetected else 0,
-            fails=verdict.fails if context.counts_failures else min(verdict.fails, 1),
-            reason=context.redact(verdict.reason),
-            log=log if len(log) <= KEPT_OUTPUT else f"{log[:half]}\n[...]\n{log[-half:]}",
-            seconds=seconds,
-        )
 
     def close(self) -> None:
         if self._bench:

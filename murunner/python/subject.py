@@ -153,6 +153,7 @@ class PythonSubject:
             grounds=self._grounds,
             baseline=baseline,
             sources=self._sources,
+            tests=len(baseline.tests),
             knowledge=self._knowledge,
             chance=Chance(project, baseline.surroundings.is_quantum),
             timeout=options.timeout,
