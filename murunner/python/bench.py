@@ -5,7 +5,7 @@ import itertools
 import os
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from murunner.engine.changes import scan
 from murunner.engine.confinement import Confinement
@@ -29,6 +29,7 @@ class Order:
     swap: bool = False  # Give the live functions the code that was studied last.
     watched: Sequence[str] = ()  # Report the first of these that leaves something behind,
     until_leak: bool = False  # and stop there.
+    expected: Mapping[str, str] = field(default_factory=dict)  # What tests may leave, as in the survey.
     lines: bool = False  # Report those that run,
     calls: bool = False  # the functions that are entered, even where that takes time,
     timed: bool = False  # or the time of each test.

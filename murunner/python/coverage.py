@@ -24,6 +24,7 @@ class Coverage:
         self.positions = {test.name: position for position, test in enumerate(self.tests)}
         self.everyone = (1 << len(self.tests)) - 1
         self.writers = self.bits(test.name for test in self.tests if test.writes)
+        self.untold = self.bits(test.name for test in self.tests if test.writes and not test.change)
         self._blind = self.bits(test.name for test in self.tests if test.is_blind)
         self.unseeing = self.bits(test.name for test in self.tests if test.is_blind or test.read)
         self._by_line = defaultdict[str, defaultdict[int, int]](lambda: defaultdict(int))

@@ -24,6 +24,7 @@ class Test(msgspec.Struct, array_like=True):
     lines: Lines  # Without those of shared fixtures.
     course: str  # Equal for two runs that took the same lines and drew the same numbers.
     writes: bool  # It leaves something that a later test could read.
+    change: str  # A digest of that, if it can be put into words.
     is_blind: bool  # It may run lines that we do not see, as in a process of its own.
     read: list[str]  # Sources that it reads as text.
 
@@ -78,7 +79,15 @@ def take_survey(
     before, after = began.said["imported"], outcome.said["finished"]
     tests = [
         Test(
-            name, r["cpu"], r["wall"], merged(r["lines"]), course_of(r), r["writes"], r["is_blind"], r["read"]
+            name,
+            r["cpu"],
+            r["wall"],
+            merged(r["lines"]),
+            course_of(r),
+            r["writes"],
+            r["change"],
+            r["is_blind"],
+            r["read"],
         )
         for name, r in outcome.reports.items()
     ]

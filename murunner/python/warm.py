@@ -7,7 +7,7 @@ from functools import cached_property
 
 from murunner.engine.limits import FACTOR, Limit
 from murunner.engine.options import RunOptions
-from murunner.model import Mutant
+from murunner.model import Mutant, members
 from murunner.python.baseline import Baseline
 from murunner.python.bench import Bench, Order, Unfit
 from murunner.python.coverage import Coverage, Ranking, Reach
@@ -159,7 +159,7 @@ class Hearing:
             return None
         # Earlier tests that leave something behind may decide which way a later one goes.
         chosen = covering | coverage.writers & (1 << covering.bit_length()) - 1
-        if self.reach.is_general or covering & coverage.writers:
+        if self.reach.is_general or covering & coverage.untold:
             chosen = coverage.everyone
         may_guess = self._stop and not (self._is_fresh and coverage.cost(chosen) < QUICK_SUITE)
         if may_guess and (outcome := self._guess(covering, chosen)):
@@ -167,7 +167,11 @@ class Hearing:
         if SLOW_SUITE < self._court.baseline.cpu < 4 * coverage.seconds(chosen)[0]:
             self._control_all()
         if chosen != coverage.everyone:
-            order = Order(coverage.names(chosen), watched=coverage.names(covering), until_leak=True)
+            writers = (coverage.tests[position] for position in members(covering & coverage.writers))
+            expected = {test.name: test.change for test in writers}
+            order = Order(
+                coverage.names(chosen), watched=coverage.names(covering), until_leak=True, expected=expected
+            )
             outcome = self._run(order, chosen)
             if self._holds_for_all(outcome):
                 return outcome

@@ -16,6 +16,8 @@ from .tracing import Calls, Dealings, Lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from .forking import Dice
     from .state import State
 
@@ -71,9 +73,10 @@ class Describer(Observer):
 class Watcher(Observer):
     """Notes the functions that are entered, and whether a test that reaches the mutant leaves anything."""
 
-    def __init__(self, state: State | None, watched: list[str], calls: Calls, is_timed: bool) -> None:
-        self._state, self._watched, self._calls = state if watched else None, set(watched), calls
-        self._depth, self._is_timed = 0, is_timed
+    def __init__(self, state: State | None, order: dict[str, Any], calls: Calls) -> None:
+        self._state, self._watched = state if order["watched"] else None, set(order["watched"])
+        self._expected, self._is_timed = order["expected"], order["timed"]
+        self._calls, self._depth = calls, 0
         self._is_stale = self._leaked = self._is_watched = False
 
     def started(self, name: str) -> None:
@@ -102,9 +105,11 @@ class Watcher(Observer):
             self._state.watch(value)
 
     def ended(self, name: str) -> dict[str, object]:
-        if self._state and self._is_watched and (self._leaked or self._state.changed()):
-            self._state = None
-            return {"writes": True}
+        if self._state and self._is_watched:
+            change = self._state.change if self._state.changed() else None
+            if self._leaked or change != self._expected.get(name):
+                self._state = None
+                return {"writes": True}
         return _since(self._began) if self._began else {}
 
 
@@ -184,7 +189,9 @@ class Surveyor(Describer):
         if self._dealings and self._state:
             report["is_blind"] = self._dealings.had_process() or report["is_blind"]
             report["read"] = self._dealings.take_read()
-            report["writes"] = self._state.changed() or self._writes
+            has_changed = self._state.changed()
+            report["writes"] = has_changed or self._writes
+            report["change"] = self._state.change if has_changed and not self._writes else ""
         self._own, self._common, self._writes, self._had_process = [], [], False, False
         return report
 

@@ -183,7 +183,7 @@ class Session:
         else:
             self._calls = self._calls or Calls(self._files)
             self._calls.go_on(order["calls"])
-            self.observer = Watcher(state, order["watched"], self._calls, order["timed"])
+            self.observer = Watcher(state, order, self._calls)
 
     def started(self, name: str) -> None:
         name = self._aliases.get(name, name)

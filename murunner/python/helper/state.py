@@ -9,6 +9,7 @@ from __future__ import annotations
 import array
 import contextlib
 import gc
+import hashlib
 import io
 import itertools
 import logging
@@ -20,9 +21,11 @@ import types
 import zlib
 from os import getcwd
 
+from .wording import Wording
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Callable, Iterable
+    from typing import Any, Callable, Iterable, Iterator
 
 ATOMS = frozenset({str, bytes, int, float, complex, bool, type(None), range, types.CodeType, types.FrameType})
 FROZEN = frozenset({tuple, frozenset, types.MethodType, types.BuiltinFunctionType, property})
@@ -68,8 +71,23 @@ class State:
         self._opaque: list[tuple[Callable[[Any], object], object]] = [(lambda _: getcwd(), None)]
         self._modules: set[str] = set()
         self._known: set[str] = set()
-        self._walk([sys.path, *self._new_modules()])
+        self._labels: dict[int, str] = {}  # Names that another process would give the same objects.
+        self.change = ""  # A digest of the last change; empty if that cannot be put into words.
+        self._new_modules()
+        for label, value in [("sys.path", sys.path), *self._entries()]:
+            counts = len(self._holders), len(self._namespaces), len(self._opaque)
+            self._walk([value])
+            found = [*self._holders[counts[0] :], *self._namespaces[counts[1] :]]
+            found += (opaque for _, opaque in self._opaque[counts[2] :])
+            self._labels.update((id(each), f"{label} {number}") for number, each in enumerate(found))
         self.accept()
+
+    def _entries(self) -> list[tuple[str, object]]:
+        modules = sorted((str(names.get("__name__")), at) for at, names in enumerate(self._namespaces))
+        self._labels.update((id(self._namespaces[at]), name) for name, at in modules)
+        return [
+            (f"{name}.{key}", value) for name, at in modules for key, value in self._namespaces[at].items()
+        ]
 
     def _new_modules(self) -> list[object]:
         """What is in the project's modules that were imported since the last call."""
@@ -135,8 +153,9 @@ class State:
         readings += (logging.root.level, logging.root.manager.disable)
         readings.append(repr(sys.modules["decimal"].getcontext().prec) if "decimal" in sys.modules else "28")
         for reader, value in self._opaque:
+            readings.append(None)
             with contextlib.suppress(Exception):
-                readings.append(reader(value))
+                readings[-1] = reader(value)
         return readings
 
     def watch(self, value: object) -> None:
@@ -153,6 +172,7 @@ class State:
         held = gc.get_referents(*self._holders, *self._namespaces)
         self._walk([value for value in held if type(value) not in ATOMS and id(value) not in seen])
         self._held, self._read = gc.get_referents(*self._holders), self._readings()
+        self._sizes = list(map(len, map(gc.get_referents, self._holders)))
         self._named, self._copies = (
             gc.get_referents(*self._namespaces),
             list(map(dict.copy, self._namespaces)),
@@ -170,8 +190,30 @@ class State:
         if same and _identical(gc.get_referents(*self._namespaces), self._named):
             return False
         same = same and all(map(_alike, self._namespaces, self._copies))
+        self.change = ""
+        with contextlib.suppress(
+            Exception
+        ):  # Untold, or whatever comparing two of the project's objects raises.
+            if not same and count == len(self._namespaces):
+                self.change = hashlib.sha256(ascii(sorted(map(ascii, self._changes()))).encode()).hexdigest()
         self.accept()
         return not same
+
+    def _changes(self) -> Iterator[object]:
+        words, start = Wording(self._seen, self._labels), 0
+        for holder, size in zip(self._holders, self._sizes):
+            if not _identical(gc.get_referents(holder), self._held[start : start + size]):
+                yield words.name(holder), words.content(holder)
+            start += size
+        for now, before in zip(self._namespaces, self._copies):
+            for key in {*now, *before} - NOT_STATE:
+                if now.get(key, now) is not before.get(key, before):
+                    yield words.name(now), key, key in now and words.value(now[key])
+        readings = self._readings()
+        general = len(readings) - len(self._opaque)
+        for at, (reading, earlier) in enumerate(zip(readings, self._read)):
+            if reading != earlier:
+                yield at if at <= general else words.name(self._opaque[at - general][1]), words.value(reading)
 
 
 def _identical(now: list[object], before: list[object]) -> bool:

@@ -80,6 +80,12 @@ def test_a_module_that_no_longer_imports_is_a_kill_of_its_own_kind(judged):
     assert "src/shop/prices.py" in outcome.verdict("syntax").reason
 
 
+def test_a_test_that_leaves_what_it_always_leaves_does_not_bring_in_the_others(judged):
+    outcome = judged("python-state")
+    assert outcome.verdict("inserts-the-same").executed < 16
+    assert outcome.verdict("lazy-harmless").executed == 16
+
+
 def test_only_the_tests_that_can_notice_a_mutant_run(judged):
     outcome = judged("python-imports")
     assert outcome.results.run.baseline_tests == 18
