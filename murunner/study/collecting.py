@@ -1,6 +1,6 @@
 """The step `collect`: one CSV from the jobs of a study and from MutPy's reports."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -87,18 +87,25 @@ def staleness(study: Study) -> list[str]:
 
 def gaps(study: Study) -> list[str]:
     """What the collected data lacks, or mixes."""
-    missing, versions = defaultdict(list), set()
+    missing, versions, unjudged = defaultdict(list), set(), Counter[str]()
     for job in all_jobs(study) if (study.folder / "results").is_dir() else ():
         if problem := job.problem:
             missing[problem, job.subject.algorithm_name].append(job.operator)
         else:
             versions |= {job.project, measured_version(study, job.subject)} - {""}
+            unjudged[job.subject.algorithm_name] += job.unjudged
     subjects = defaultdict(list)
     for (problem, subject), operators in missing.items():
         subjects[some_of(operators, 3), problem].append(subject)
     notes = [
         f"Left out of {some_of(names)}: {operators}, which {problem}"
         for (operators, problem), names in subjects.items()
+    ]
+    notes += [
+        f"Left out of {name}: {count} mutant{'s' * (count != 1)} that could not be judged. "
+        "'murunner study run' tries again."
+        for name, count in unjudged.items()
+        if count
     ]
     mixed = "The project changed between steps. 'murunner study all' brings everything up to date."
     return notes + [mixed] * (len(versions) > 1)

@@ -21,6 +21,7 @@ FAILURE = "failure.txt"
 class _Stamp:
     settings: dict[str, str]
     project: str  # A digest of its files.
+    unjudged: int = 0  # Mutants with the status `error`, which have no row.
 
 
 @dataclass(frozen=True)
@@ -53,10 +54,11 @@ class Job:
             return msgspec.json.decode((self.folder / STAMP).read_bytes(), type=_Stamp)
         return None
 
-    def finish(self, rows: Iterable[MutantRow], project: str) -> None:
+    def finish(self, rows: Iterable[MutantRow], project: str, unjudged: int) -> None:
         (self.folder / STAMP).unlink(missing_ok=True)  # So that new rows never stand beside an old stamp.
         self.study.write(self.folder / DATA, as_csv(MutantRow, rows))
-        self.study.write(self.folder / STAMP, msgspec.json.encode(_Stamp(self._settings(), project)))
+        stamp = _Stamp(self._settings(), project, unjudged)
+        self.study.write(self.folder / STAMP, msgspec.json.encode(stamp))
         (self.folder / FAILURE).unlink(missing_ok=True)
 
     def fail(self, message: str) -> None:
@@ -76,6 +78,10 @@ class Job:
     @property
     def project(self) -> str:
         return stamp.project if (stamp := self._stamp()) else ""
+
+    @property
+    def unjudged(self) -> int:
+        return stamp.unjudged if (stamp := self._stamp()) else 0
 
     def rows(self) -> list[MutantRow]:
         return read_rows(self.folder / DATA, MutantRow)

@@ -45,9 +45,11 @@ def run_jobs(
                     job.fail(str(error))
                 raise
             project = project_digest(study)
+            unjudged = [(m, v) for m, v in results.judged() if v.status is Status.ERROR]
             for job in jobs:
-                job.finish(job_rows(subject, results, job.operator), project)
-            if unjudged := [(m, v) for m, v in results.judged() if v.status is Status.ERROR]:
+                lacking = sum(mutant.operator == job.operator for mutant, _ in unjudged)
+                job.finish(job_rows(subject, results, job.operator), project, lacking)
+            if unjudged:
                 raise MurunnerError(
                     f"{len(unjudged)} of its mutants could not be judged and are left out, such as "
                     f"{unjudged[0][0].id}: {unjudged[0][1].reason}. The same command tries them again."

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from murunner.cli import study_steps
+from murunner.python.judging import PythonJudge
 from murunner.study.folder import FORMAT
 from tests.study.samples import table
 from tests.trees import contents, write
@@ -114,6 +115,15 @@ def test_a_failing_subject_is_reported_and_the_study_goes_on_and_later_resumes(s
     assert study("run").succeeded().err.count("Reusing 5 of 5") == 2
     assert "Left out" not in study("collect").succeeded().err
     assert statuses(folder) == (AOR + NO_SIR) * 2
+
+
+def test_mutants_that_could_not_be_judged_are_named_until_they_are(study, shop, folder, monkeypatch):
+    with monkeypatch.context() as broken:
+        broken.setattr(PythonJudge, "_judge", lambda *_: 1 / 0)
+        assert "5 of its mutants could not be judged" in study("run").err
+    assert "Left out of prices: 5 mutants that could not be judged" in study("collect").succeeded().err
+    study("run").succeeded()
+    assert "Left out" not in study("collect").succeeded().err
 
 
 def test_a_mutant_that_does_not_import_is_incompetent(study, shop, folder):
