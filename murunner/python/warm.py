@@ -88,7 +88,7 @@ class Hearing:
     def __init__(self, court: Court, bench: Callable[[], Bench], mutant: Mutant, files: Mapping[str, bytes]):
         self._court, self._coverage, self._bench = court, court.coverage, bench
         self._mutant, self._files = mutant, files
-        self._stop = court.options.fail_fast and not court.options.matrix
+        self._stop = not court.options.counts_failures
         self._ignored: frozenset[str] = frozenset()
         self._last = Order(None), court.baseline.limits(court.options.timeout)[1]
         self.executed: set[str] = set()

@@ -47,7 +47,7 @@ wrapper = pytest.hookimpl(hookwrapper=True, tryfirst=True)
 
 def run(session: Session) -> None:
     sys.argv[:] = [os.path.join(os.path.dirname(pytest.__file__), "__main__.py")]
-    arguments = ["-q", "--rootdir", session.plan["root"], *session.plan["tests"]]
+    arguments = ["-q", "--rootdir", ".", *session.plan["tests"]]
     plugin = Plugin(session)
     code = pytest.main(arguments, plugins=[plugin, _Batches(plugin)])
     session.channel.send("refused", code=int(code))

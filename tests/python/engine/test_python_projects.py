@@ -132,7 +132,7 @@ def test_a_hook_of_the_project_is_called_for_each_test(tmp_path):
 
 
 def test_a_mutant_that_breaks_the_import_of_a_conftest_is_killed(tmp_path):
-    project = project_of(tmp_path, {**SMALL, "conftest.py": "import calc"}, pytest_python())
+    project = project_of(tmp_path / "é $HOME", {**SMALL, "conftest.py": "import calc"}, pytest_python())
     project.add_mutant("calc", "IMPORT", "def unused", "1 / 0\ndef unused")
     verdict = project.run("run").verdict("IMPORT")
     assert (verdict.status, verdict.cause) == (Status.KILLED, Cause.IMPORT)
