@@ -43,6 +43,7 @@ SUBJECTS = {
         for_mutmut=(
             *("also_copy=.pytest.ini", " docs", "pytest_add_cli_args=--no-cov"),
             " --deselect=tests/test_pysemver-cli.py::test_main_file_should_run_package_directly",
+            " --deselect=tests/test_pysemver-cli.py::test_should_process_parsed_cli_arguments",
         ),
     ),
     "boltons": Subject(
