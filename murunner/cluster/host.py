@@ -28,6 +28,7 @@ from murunner.model import Mutant, Run, Source, Verdict
 
 BATCH_SECONDS = 1.0
 PARTING_SECONDS = 5.0
+SWEEPS = 20
 
 _ending = threading.Event()
 
@@ -130,6 +131,15 @@ def _serve(host: Host, connection: Connection) -> None:
             connection.send_bytes(pickle.dumps(answer))
 
 
+def _sweep(copy: Path) -> None:
+    """It goes unless another worker holds it. One that exits may let go after its pipe has closed."""
+    for _ in range(SWEEPS):
+        Scratch().close()
+        if not copy.parent.exists():
+            return
+        time.sleep(0.1)
+
+
 def main(folder: Path, descriptors: Sequence[int]) -> None:
     host, threads = Host(folder), []
     for descriptor in descriptors:
@@ -146,7 +156,7 @@ def main(folder: Path, descriptors: Sequence[int]) -> None:
                 thread.join(max(0, deadline - time.monotonic()))
             host.close()
         finally:
-            Scratch().close()  # Sweeps up the copy too, unless another worker holds it.
+            _sweep(folder)
             os._exit(0)
 
 
