@@ -1,8 +1,6 @@
 """The files that make a project what it is on any machine: what a cluster gets, and what shards compare."""
 
 import os
-import shutil
-import subprocess
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Collection
@@ -12,6 +10,7 @@ from pathlib import Path, PurePosixPath
 
 import msgspec
 
+from murunner.engine.git import Git, repository_of
 from murunner.engine.snapshot import Snapshot
 from murunner.errors import UsageError
 from murunner.files import digest
@@ -99,7 +98,7 @@ def unpack(packed: bytes, target: Path) -> None:
 
 
 def commit_of(root: Path) -> str:
-    return _git(root, "rev-parse", "--verify", "--quiet", "HEAD").strip() if _in_repository(root) else ""
+    return Git(root, "--shard").head() if repository_of(root) else ""
 
 
 def _is_under(name: str, tops: Collection[str]) -> bool:
@@ -108,29 +107,12 @@ def _is_under(name: str, tops: Collection[str]) -> bool:
     return bool(name)
 
 
-def _in_repository(folder: Path) -> bool:
-    return any((above / ".git").exists() for above in (folder, *folder.parents))
-
-
 def _ignored_by_git(snapshot: Snapshot) -> set[str]:
-    root = snapshot.root
+    def git(prefix: str) -> Git:
+        return Git(snapshot.root / prefix, "Leaving out the ignored files")
+
     # A project in an ignored folder was named by the user all the same.
-    outer = _in_repository(root) and ((root / ".git").exists() or not _git(root, "check-ignore", "."))
-    nested = [f"{name}/" for name in snapshot.folders if (root / name / ".git").exists()]
-    listing = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-    return {
-        prefix + name.removesuffix("/")
-        for prefix in [""] * outer + nested
-        for name in _git(root / prefix, *listing).split("\0")[:-1]
-    }
-
-
-def _git(folder: Path, *words: str) -> str:
-    if not shutil.which("git"):
-        raise UsageError(
-            f"Only git can tell which files in {folder} it ignores. Install it and put it on PATH."
-        )
-    done = subprocess.run(["git", *words], cwd=folder, stdin=subprocess.DEVNULL, capture_output=True)
-    if done.returncode > 1:  # 1 is the answer "no".
-        raise UsageError(f"git cannot read the repository of {folder}:\n{os.fsdecode(done.stderr).strip()}")
-    return os.fsdecode(done.stdout)
+    repository = repository_of(snapshot.root)
+    outer = bool(repository) and (repository == snapshot.root or not git("").ignores_folder())
+    nested = [f"{name}/" for name in snapshot.folders if (snapshot.root / name / ".git").exists()]
+    return {prefix + name for prefix in [""] * outer + nested for name in git(prefix).ignored()}

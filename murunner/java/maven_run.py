@@ -2,7 +2,6 @@
 
 import os
 import re
-import subprocess
 import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping
@@ -11,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from murunner.engine.confinement import Confinement, confined
+from murunner.engine.git import Git, repository_of
 from murunner.engine.limits import TICK, Limit, Meter, TimedOut
 from murunner.engine.processes import Process
 from murunner.engine.scratch import Workspace, remove
@@ -73,14 +73,8 @@ class MavenRun:
 
     def add_history(self, workspace: Workspace, needed: bool) -> None:
         """A clone, since the project may be a worktree, a submodule or one folder of its repository."""
-        repository = next(
-            (f for f in (self.project.root, *self.project.root.parents) if (f / ".git").exists()), None
-        )
-        if needed and repository:
-            clone = workspace.temporary / "history"
-            subprocess.run(
-                ["git", "clone", "-qn", "--no-hardlinks", repository, clone], capture_output=True, check=False
-            )
+        if needed and (repository := repository_of(self.project.root)):
+            Git(repository, "This build").clone_history(clone := workspace.temporary / "history")
             if clone.exists():
                 (clone / ".git").rename(workspace.root / ".git")
 

@@ -1,6 +1,5 @@
 """The step `compare`: what a patch to the tests does to coverage, scores and single mutants."""
 
-import os
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
@@ -8,8 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from murunner.engine.git import Git
 from murunner.engine.options import RunOptions
-from murunner.engine.processes import run_to_end
 from murunner.engine.protocol import Progress
 from murunner.engine.scratch import remove
 from murunner.engine.snapshot import Snapshot
@@ -96,18 +95,10 @@ def _bring_up_to_date(
 
 
 def _apply(patch: Path, copy: Path, before: Snapshot) -> set[str]:
-    """Gives the files that it changed. git refuses a patch that reaches outside the folder."""
-    # The copy may lie in a repository, from whose root git would otherwise take the paths.
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    environment["GIT_CEILING_DIRECTORIES"] = str(copy.parent)
+    """Gives the files that it changed."""
     complaints = []
     for strip in (1, 0, 2, 3, 4):  # A patch may start above the project, and with or without a/ and b/.
-        command = ["git", "apply", f"-p{strip}", "--ignore-whitespace", "--whitespace=nowarn", str(patch)]
-        try:
-            code, output = run_to_end(command, copy, environment)
-        except FileNotFoundError:
-            raise UsageError("git is needed to apply a patch. Install it and put it on PATH.") from None
-        if not code:
+        if (output := Git(copy, "Applying a patch").apply(patch, strip)) is None:
             after = Snapshot.of(copy, lambda _: False).files
             return {path for path, _ in after.items() ^ before.files.items()}
         complaints.append(one_line(output))
