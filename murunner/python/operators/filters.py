@@ -12,6 +12,12 @@ _PRAGMA = re.compile(r"#.*?\bpragma:.*?\bno mutate\b[:\s]*(block|start|end)?\b",
 _LOGGER = re.compile(r"(?i:(?:^|[._])log(?:ger|ging)?$)|Logger(?:\(.*\))?$", re.S)
 _LEVELS = frozenset(("debug", "info", "warning", "warn", "error", "exception", "critical", "log", "trace"))
 _TYPE_MAKERS = frozenset(("TypeVar", "ParamSpec", "TypeVarTuple", "NewType"))
+_GENERICS = frozenset(("Union", "Optional", "Callable", "Tuple", "List", "Dict", "Set", "Type", "Literal"))
+_GENERICS |= {"Iterator", "Iterable", "Sequence", "Mapping", "Annotated"}
+_METADATA = re.compile(
+    r"__(all|version(_info)?|(author|maintainer)s?(_email)?|contact|e?mail|copyright|credits|licen[cs]e"
+    r"|title|summary|description|ur[il]|homepage|status|date|docformat)__"
+)
 _HEADS = ("IndentedBlock", "SimpleStatementSuite")
 
 
@@ -82,7 +88,10 @@ def _is_for_type_checkers(node: Node) -> bool:
         case "FunctionDef":
             return _has_decorator(node, "overload")
         case "Assign":
-            return node["value"].kind == "Call" and node["value"]["func"].name in _TYPE_MAKERS
+            value = node["value"]
+            if value.kind == "Subscript":
+                return value["value"].name in _GENERICS and node.scope.kind == "Module"
+            return value.kind == "Call" and value["func"].name in _TYPE_MAKERS
         case "AnnAssign":
             return node["annotation"]["annotation"].name == "TypeAlias"
         case "Arg":
@@ -92,6 +101,11 @@ def _is_for_type_checkers(node: Node) -> bool:
         case "TypeAlias" | "TypeParameters":
             return True
     return node.parent.kind == "If" and node.parent["test"].name == "TYPE_CHECKING"
+
+
+def _is_metadata(node: Node) -> bool:
+    target = node.all("targets")[0]["target"] if node.kind == "Assign" else node["target"]
+    return node.scope.kind == "Module" and bool(_METADATA.fullmatch(target.text))
 
 
 def _is_main_guard(node: Node) -> bool:
@@ -107,6 +121,12 @@ NOISE = (
         "`if TYPE_CHECKING`, `@overload`, type variables and aliases, and the type in a `cast`",
         "FunctionDef Assign AnnAssign Arg TypeAlias TypeParameters Name Attribute IndentedBlock",
         _is_for_type_checkers,
+    ),
+    Noise(
+        "metadata",
+        "A module's `__all__`, `__version__`, `__author__` and the like",
+        "Assign AnnAssign AugAssign",
+        _is_metadata,
     ),
     Noise("main-guard", 'The test `__name__ == "__main__"`', "Comparison", _is_main_guard),
 )

@@ -38,6 +38,8 @@ def test_code_can_be_switched_off(code, left):
         "if TYPE_CHECKING:\n    A = 'a'",
         "@overload\ndef f(a=1): ...",
         "T = TypeVar('T', covariant=True)",
+        "Pair = typing.Tuple[Literal[1], int]",
+        "__all__ = ['a']\n__all__ += ['b']\n__version__: str = '1'",
         "if __name__ == '__main__': pass",
     ],
 )
@@ -51,6 +53,8 @@ def test_what_only_looks_like_noise_is_mutated():
     assert "pass" in mutated("catalog.info(a)")
     assert "try: pass\nexcept E: raise" in mutated("try: pass\nexcept E: log.error(a)")
     assert "pass" in mutated("warnings.warn(a)")
+    assert "a = table[2]" in mutated("a = table[1]")
+    assert "class A: __version__ = 2" in mutated("class A: __version__ = 1")
 
 
 def test_default_has_one_of_the_mutants_that_behave_alike():
