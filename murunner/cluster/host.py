@@ -75,7 +75,7 @@ class Host:
 
     def keys(self, positions: Sequence[int]) -> tuple[list[str], Mapping[str, Source], frozenset[str]]:
         keys = [self.subject.key(self._mutants[position]) for position in positions]
-        return keys, dict(self.subject.sources), self.subject.flaky()
+        return keys, dict(self.subject.sources), frozenset(self.subject.reliability.flaky)
 
     def reuse(self, stored: Sequence[tuple[int, str, Judgement]]) -> list[Verdict | None]:
         subject, mutants = self.subject, self._mutants
@@ -86,8 +86,7 @@ class Host:
 
     def judge(self, batch: Batch) -> Answers:
         subject, mine = self.subject, (threading.get_ident(), batch.reference)
-        if news := batch.flaky - subject.flaky():
-            subject.distrust(news)
+        subject.reliability.flaky.update(batch.flaky)
         if mine not in self._judges:
             self._judges[mine] = subject.reference() if batch.reference else subject.judge()
         began, judgements = time.monotonic(), list[tuple[str, Judgement | None]]()
@@ -98,7 +97,8 @@ class Host:
                 judgements.append(("", None))
             if time.monotonic() - began > 2 * BATCH_SECONDS:
                 break
-        return Answers(judgements, time.monotonic() - began, subject.flaky(), subject.describe().notes)
+        flaky = frozenset(subject.reliability.flaky)
+        return Answers(judgements, time.monotonic() - began, flaky, subject.describe().notes)
 
     def rest(self) -> None:
         while self._judges:

@@ -1,10 +1,11 @@
 """What the engine needs from a language, and what it tells whoever watches."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from murunner.engine.baseline import Reliability
 from murunner.model import Mutant, Run, Source, Verdict
 
 
@@ -53,6 +54,10 @@ class Subject(Protocol):
     @property
     def sources(self) -> Mapping[str, Source]: ...
 
+    @property
+    def reliability(self) -> Reliability:
+        """A cluster adds the tests that other machines found flaky, at any time and from any thread."""
+
     def mutants(self) -> Sequence[Mutant]: ...
 
     def prepare(self, mutants: Sequence[Mutant]) -> None:
@@ -65,12 +70,6 @@ class Subject(Protocol):
 
     def reuse(self, mutant: Mutant, stored: Judgement) -> Verdict | None:
         """The stored verdict as it reads today, or None if its evidence no longer holds."""
-
-    def flaky(self) -> frozenset[str]:
-        """The tests known to be flaky. This and `distrust` may be called at any time, from any thread."""
-
-    def distrust(self, tests: Collection[str]) -> None:
-        """Another machine found these flaky, so they never kill from now on."""
 
     def judge(self) -> Judge: ...
 

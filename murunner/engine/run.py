@@ -41,6 +41,9 @@ class _Here:
     subject: Subject
     jobs: int
 
+    def flaky(self) -> frozenset[str]:
+        return frozenset(self.subject.reliability.flaky)
+
     def reuse_all(self, stored: Sequence[tuple[Mutant, Judgement]]) -> list[Verdict | None]:
         return [self.subject.reuse(mutant, judgement) for mutant, judgement in stored]
 
@@ -100,7 +103,7 @@ def run(
                         progress.judged(mutant, judgement.verdict)
                     verdicts[mutant.id] = judgement.verdict
             # A test may turn out to be flaky only after it has killed.
-            flaky = subject.flaky()
+            flaky = judges.flaky()
             pending = [mutant for mutant in mutants if not flaky.isdisjoint(verdicts[mutant.id].killers)]
 
         results = store.results()
@@ -115,7 +118,7 @@ def run(
                         progress.note(f"{mutant.id}: {difference.reason}")
                         differing += 1
             progress.note(f"The cold engine agrees on {len(checked) - differing} of {len(checked)} verdicts.")
-        shard = shard and replace(shard, flaky=tuple(sorted(subject.flaky())), finished=True)
+        shard = shard and replace(shard, flaky=tuple(sorted(judges.flaky())), finished=True)
         store.describe(replace(subject.describe(), shard=shard))
         results = store.results()
         assert results

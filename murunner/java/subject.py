@@ -1,7 +1,7 @@
 """A Java project and its mutants, as the engine sees them."""
 
 import contextlib
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -68,7 +68,7 @@ class JavaSubject:
         self._redact = redactor(maven.credentials())
         self._closing = contextlib.ExitStack()
         self._notes = Notes(progress, self._redact)
-        self._knowledge = Knowledge()
+        self.reliability = Knowledge()
         self._generations: Generations | None = None
         self._warm: WarmEngine | None = None
         self._baseline = 0, 0.0  # Its tests, and their seconds.
@@ -150,13 +150,13 @@ class JavaSubject:
             baseline = check_baseline(build, self._run.named, self._options.skip_failing)
         self._baseline = baseline.tests, build.wall
         self._notes.leave_out(baseline.failing)
-        self._knowledge.flaky |= baseline.flaky
-        self._knowledge.failing |= baseline.failing
+        self.reliability.flaky |= baseline.flaky
+        self.reliability.failing |= baseline.failing
         for path, source in self._sources.items():
             steps = [step for step in build.steps if path in step.sources] or build.steps
             self._sources[path] = replace(source, encoding=steps[0].encoding if steps else source.encoding)
         cold = ColdEngine(
-            self._run, build, self._scratch, self._options.timeout, self._knowledge, self._notes.add
+            self._run, build, self._scratch, self._options.timeout, self.reliability, self._notes.add
         )
         if self._options.engine is not Engine.COLD and not self._warm:
             self._go_warm(built, build, mutants)
@@ -202,7 +202,7 @@ class JavaSubject:
         with contextlib.ExitStack() as closing:
             closing.callback(warm.close)
             check_supported(build, self._run.jdk)
-            warm.prepare(mutants, self._generations, self._knowledge, self._progress)
+            warm.prepare(mutants, self._generations, self.reliability, self._progress)
             self._closing.push(closing.pop_all())
         self._warm = warm
         for note in warm.notes():
@@ -215,7 +215,7 @@ class JavaSubject:
             self._notes.go_cold(self._options.engine, str(reason))
 
     def describe(self) -> Run:
-        notes = (*self._notes.given, *self._knowledge.notes())
+        notes = (*self._notes.given, *self.reliability.notes())
         tests = tuple(unit.name for unit in self._warm.court.coverage.units) if self._warm else ()
         command = "run" if isinstance(self._wanted, Supplied) else "mutate"
         run = Run(command, "java", str(self.root), tests, self._options.matrix, notes, *self._baseline)
@@ -235,7 +235,7 @@ class JavaSubject:
 
     def reuse(self, mutant: Mutant, stored: Judgement) -> Verdict | None:
         evidence, verdict = msgspec.msgpack.decode(stored.evidence or b"", type=Evidence), stored.verdict
-        if not self._knowledge.flaky.isdisjoint(verdict.killers):
+        if not self.reliability.flaky.isdisjoint(verdict.killers):
             return None
         if evidence.project:
             return verdict if evidence.project == self._context.project_digest else None
@@ -245,12 +245,6 @@ class JavaSubject:
                 self._warm.court.ranking.learn(mutant.place, verdict.killers[0])
             return None
         return replace(verdict, tests=self._context.tests, covering=packed(covering))
-
-    def flaky(self) -> frozenset[str]:
-        return frozenset(self._knowledge.flaky)
-
-    def distrust(self, tests: Collection[str]) -> None:
-        self._knowledge.flaky.update(tests)
 
     def judge(self) -> Judge:
         return JavaJudge(self._context, self._warm)

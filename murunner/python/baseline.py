@@ -38,6 +38,7 @@ class Baseline(msgspec.Struct, frozen=True):
     survey: Survey | None
     unfit: str  # Why there is no survey.
     isolates: bool  # A test starts a Python that finds the installed project, and never our copy.
+    unused: list[str]  # The targets that no test imports.
 
     def limits(self, chosen: float | None) -> tuple[Limit, Limit]:
         """For importing the tests, and for running them all."""
@@ -152,7 +153,7 @@ class _Measurement:
         if not tests:
             remedy = f"Check that `{self._grounds.project.interpreter} -m pytest` runs some, or name them."
             raise no_tests(bool(self._failing or skipped), remedy)
-        self._check_imports(outcome)
+        unused = self._check_imports(outcome)
         cpu = sum(test.cpu for test in survey.tests) if survey else outcome.cpu
         around = surroundings_of(outcome.said["finished"], outcome.root)
         flaky = sorted(self._flaky)
@@ -168,11 +169,13 @@ class _Measurement:
             survey,
             unfit,
             outcome.said["finished"]["isolates"],
+            unused,
         )
 
-    def _check_imports(self, outcome: Outcome) -> None:
-        """Proves that the tests import the scratch copy, and so will import the mutants."""
-        project, loaded = self._grounds.project, outcome.said["finished"]["modules"]
+    def _check_imports(self, outcome: Outcome) -> list[str]:
+        """Proves that the tests import the scratch copy, and so the mutants. Gives the unused targets."""
+        project, loaded = self._grounds.project, dict(outcome.said["finished"]["modules"])
+        loaded.pop("__main__", None)  # That is our worker.
         files = {os.path.realpath(file) for file in loaded.values() if file.endswith(".py")}
         for path in self._grounds.targets:
             other = loaded.get(project.modules.get(path), f"{outcome.root}/")
@@ -183,3 +186,4 @@ class _Measurement:
                     f"The tests import {other if is_hidden else project.root / path}, and not our copy of "
                     f"{path}, so they would see no mutant. Remove what puts that folder first on sys.path."
                 )
+        return [path for path in self._grounds.targets if f"{outcome.root}/{path}" not in files]

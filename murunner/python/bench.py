@@ -4,10 +4,11 @@ import contextlib
 import itertools
 import os
 import re
+import stat
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from murunner.engine.changes import scan
+from murunner.engine.changes import facts_of, scan
 from murunner.engine.confinement import Confinement
 from murunner.engine.limits import Limit
 from murunner.python.grounds import Grounds
@@ -15,6 +16,7 @@ from murunner.python.worker import Line, Message, Outcome
 
 # No test reads what another has left here.
 INERT = re.compile(r"^tmp/pytest-of-|(^|/)(__pycache__|\.hypothesis)(/|$)")
+LARGEST_KEPT = 1 << 20
 
 
 class Unfit(Exception):
@@ -33,6 +35,10 @@ class Order:
     lines: bool = False  # Report those that run,
     calls: bool = False  # the functions that are entered, even where that takes time,
     timed: bool = False  # or the time of each test.
+    # How often a watched test is run again, if it is the one that stops the run, or the last without `stop`.
+    repeats: Mapping[str, int] = field(default_factory=dict)
+    at_once: bool = False  # A new import runs it with no second fork, and serves no other.
+    imports: Sequence[str] | None = None  # The files of tests that a new import must take. None: all.
 
 
 class Bench:
@@ -42,8 +48,11 @@ class Bench:
         self._worker = grounds.start(self.workspace, confinement, mode, **plan)
         self._origin, self._steady = self._worker.lines
         self._litter: set[str] = set()
+        self._kept: dict[str, tuple[int, bytes]] = {}  # The inode and content of some, such as an open log.
         self._stamps = itertools.count(1_000_000_000, 2)
-        self._adds_files = self._runs_at_once = False
+        self._adds_files = False
+        self._imported_for = Order(None)
+        self._collected: set[str] = set()
         self.is_spoilt = False  # A test has destroyed what the worker needs.
 
     def start(self) -> Outcome:
@@ -57,6 +66,10 @@ class Bench:
         changes = self.workspace.changes
         found = scan(self.workspace.folder)
         self._litter = {name for name, _ in found.items() ^ changes.state.items()}
+        for name in self._litter & found.keys():
+            if stat.S_ISREG(found[name][0]) and found[name][1] < LARGEST_KEPT and not INERT.search(name):
+                path = self.workspace.folder / name
+                self._kept[name] = path.stat().st_ino, path.read_bytes()
         changes.state = found
         changes.watch()
         return outcome
@@ -87,12 +100,23 @@ class Bench:
         """Trials now start from an import of what the workspace holds."""
         return bool(self._origin.forks)
 
+    def has_collected(self, order: Order) -> bool:
+        """Whether the latest import serves this order too."""
+        if (
+            not self.is_fresh
+            or self._imported_for.at_once
+            or order.tests is None
+            or not self._collected.issuperset(order.tests)
+        ):
+            return False
+        return self._imported_for.imports is None or order.imports is not None
+
     def import_afresh(self, order: Order) -> Outcome:
-        """`run` must follow with the same order. One for all tests is the last, and needs no second fork."""
+        """`run` must follow with the same order."""
         self.drop_fresh()
         self._send(self._origin, "import", order)
-        self._runs_at_once = order.tests is None
         outcome = self._worker.listen(self._origin, "collected", self._limit)
+        self._imported_for, self._collected = order, {*outcome.said.get("collected", {}).get("tests", ())}
         if "unfit" in outcome.said:
             raise Unfit(outcome.said["unfit"]["reason"])
         return outcome
@@ -102,13 +126,16 @@ class Bench:
 
     def drop_fresh(self) -> None:
         if self.is_fresh:
-            self._origin.send("leave")
+            if self._imported_for.at_once:  # It is running tests that nobody wants.
+                self._worker.kill_fork(self._origin)
+            else:
+                self._origin.send("leave")
             self._worker.listen(self._origin, "ended", self._limit)
         self._tidy()
 
     def run(self, order: Order, limit: Limit, patience: Callable[[str], float] | None = None) -> Outcome:
         line: Line = self._origin if self.is_fresh else self._steady
-        depth = len(line.forks) - (self.is_fresh and self._runs_at_once)
+        depth = len(line.forks) - (self.is_fresh and self._imported_for.at_once)
         if depth == len(line.forks):
             self._send(line, "run", order)
         outcome = self._worker.listen(line, "ended", limit, patience)
@@ -136,7 +163,7 @@ class Bench:
         """Undo what tests did to the files. Tells whether a later test could have read it."""
         if not (stale := self._stale()):
             return False
-        for name in stale & self._litter:  # There is no copy to put back.
+        for name in filter(self._is_lost, stale & self._litter):
             self.is_spoilt |= "__pycache__" not in name
             self.workspace.changes.state.pop(name, None)
         held = {path: content for path, content in self.workspace.held.items() if content is not None}
@@ -144,6 +171,18 @@ class Bench:
         self.is_spoilt |= self.workspace.lost_folders  # One of them may be the worker's current folder.
         self.hold(held)
         return any(not INERT.search(name) for name in stale)
+
+    def _is_lost(self, name: str) -> bool:
+        """Put back, in place, a file that importing the tests wrote, unless there is no way to."""
+        path, (inode, content) = self.workspace.folder / name, self._kept.get(name, (None, b""))
+        with contextlib.suppress(OSError):
+            if (found := path.lstat()).st_ino == inode and found.st_mode == self.workspace.changes.state[
+                name
+            ][0]:
+                path.write_bytes(content)
+                self.workspace.changes.state[name] = facts_of(path.stat())
+                return False
+        return True
 
     def close(self) -> None:
         self._worker.discard()

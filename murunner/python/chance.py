@@ -76,9 +76,16 @@ def is_within(test: str, place: str) -> bool:
     return place.rpartition("/")[2].removesuffix(".py") in test.split(".")
 
 
-def flaky_among(tests: Collection[str], failing: Callable[[], set[str]], seconds: float) -> set[str]:
+def runs_within(seconds: float, each: float) -> int:
+    """How often a test is run without a mutant."""
+    return max(REPEATS, int(seconds / max(each, seconds / MOST_CONTROLS)))
+
+
+def flaky_among(
+    tests: Collection[str], failing: Callable[[], set[str]], seconds: float, effort: int = 1
+) -> set[str]:
     """Those that both pass and fail in runs without a mutant. Quick runs are repeated more often."""
     began, runs = time.monotonic(), [failing() for _ in range(REPEATS)]
-    while len(runs) < MOST_CONTROLS and time.monotonic() - began < seconds:
+    while len(runs) < effort * MOST_CONTROLS and time.monotonic() - began < effort * seconds:
         runs.append(failing())
     return {test for test in tests if 0 < sum(test in failed for failed in runs) < len(runs)}

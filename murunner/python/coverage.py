@@ -90,6 +90,7 @@ class Ranking:
         self._coverage = coverage
         self._killers: dict[object, list[int]] = {}
         self._kills = Counter[int]()
+        self._survival = Counter[object]()  # Survivors less kills, by line.
         cases = Counter[str]()
         self._cost = []
         for test in coverage.tests:
@@ -100,7 +101,12 @@ class Ranking:
     def _neighbourhoods(place: Place) -> list[object]:
         return [(place.class_name, place.line), (place.class_name, place.method)]
 
+    def may_survive(self, place: Place) -> bool:
+        return self._survival[place.class_name, place.line] > 0
+
     def learn(self, place: Place, killer: str) -> None:
+        """`killer` is empty for a survivor."""
+        self._survival[place.class_name, place.line] += -1 if killer else 1
         if (position := self._coverage.positions.get(killer)) is not None:
             self._kills[position] += 1
             for key in self._neighbourhoods(place):

@@ -11,11 +11,12 @@ from murunner.engine.protocol import Crowded, Judgement
 from murunner.model import Cause, Mutant, Status, Verdict, packed
 from murunner.python.baseline import Baseline
 from murunner.python.bench import Bench, Unfit
-from murunner.python.chance import REPEATS, Chance, Knowledge, flaky_among, is_within
+from murunner.python.chance import REPEATS, Chance, Knowledge, flaky_among, is_within, runs_within
 from murunner.python.cold import clean_run
+from murunner.python.court import Court
 from murunner.python.evidence import Evidence
 from murunner.python.grounds import Grounds
-from murunner.python.warm import Court, Hearing
+from murunner.python.warm import Hearing
 from murunner.python.worker import Outcome
 
 # Two workers wanted the same port. That says nothing about the mutant.
@@ -72,25 +73,26 @@ class PythonJudge:
         if problem := hearing.study():
             return Verdict(Status.COMPILE_ERROR, reason=problem, log=problem, engine="warm"), everything
 
-        def may_be_chance(test: str) -> bool:
-            position = court.coverage.positions.get(test)
-            return position is not None and context.chance.touches(test, court.coverage.tests[position].lines)
+        def is_flaky(test: str) -> bool:
+            seconds = court.coverage.seconds(court.coverage.bits([test]))[1]
+            outcome = hearing.in_one_fork(test, runs_within(WARM_CONTROLS, seconds))
+            if outcome.was_repeated and not outcome.failures:
+                return False
+            # It may have failed for being repeated. If it was chance, more forks must find that again.
+            effort = 3 if outcome.repeats and not outcome.left_files else 1
+            return bool(flaky_among([test], lambda: hearing.failing_alone(test), WARM_CONTROLS, effort))
 
-        def flaky(tests: set[str]) -> set[str]:
-            def failing(test: str) -> Callable[[], set[str]]:
-                return lambda: {failure.test for failure in hearing.alone(test).failures}
-
-            return {test for test in tests if flaky_among([test], failing(test), WARM_CONTROLS)}
-
-        outcome, ignored = self._beyond_chance(hearing.hear, hearing.again, may_be_chance, flaky)
+        outcome, ignored = self._beyond_chance(
+            hearing.hear, hearing.again, court.sampling.__contains__, lambda tests: {*filter(is_flaky, tests)}
+        )
         verdict = self._verdict(outcome, ignored, files) if outcome else Verdict(Status.LIVE)
         if UNCOMPILED.search(verdict.log) and (problem := hearing.syntax_problem()):
             return Verdict(Status.COMPILE_ERROR, reason=problem, log=verdict.log, engine="warm"), everything
         reach = hearing.reach
         if verdict.status is Status.LIVE and not reach.is_seen and context.are_generated:
             verdict = Verdict(Status.NO_COVERAGE)
-        if verdict.killers:
-            court.ranking.learn(mutant.place, verdict.killers[0])
+        if verdict.killers or verdict.status is Status.LIVE:
+            court.ranking.learn(mutant.place, next(iter(verdict.killers), ""))
         verdict = replace(
             verdict,
             covering=packed(court.coverage.everyone if reach.is_general else reach.tests),
@@ -100,8 +102,9 @@ class PythonJudge:
         )
         decider = verdict.killers[0] if verdict.killers and not context.counts_failures else ""
         entered = outcome.said.get("finished", {}).get("entered") if outcome else []
-        # Which tests mention a definition may change with any function.
-        if verdict.status is Status.TIMEOUT or (reach.at_import and not reach.is_general and not decider):
+        # Which tests mention a definition, or run it at all, may change with any function.
+        is_chosen_by_name = reach.at_import and not reach.is_general and not decider
+        if verdict.status is Status.TIMEOUT or is_chosen_by_name or hearing.is_unrun:
             entered = None
         ran = court.coverage.bits(outcome.started if outcome else ())
         if entered is None or len(mutant.edits) > 1 or ran & court.coverage.unseeing:

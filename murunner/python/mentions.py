@@ -5,221 +5,136 @@ mentions those names, or looks names up by reflection, can get at the change. Wh
 answer is None: any test could.
 """
 
-import ast
 import re
-import sys
-import warnings
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cache, reduce
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, cached_property, reduce
 from operator import or_
 
 from murunner.python.chance import is_within
 from murunner.python.coverage import Coverage
 from murunner.python.project import Layout
+from murunner.python.statements import LOOKING, UNREADABLE, Body, Statement, Statements
 
-FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
-# To call these, or to decorate with them, changes nothing that was there before.
-HARMLESS = {"object", "compile", "frozenset", "set", "dict", "list", "tuple", "range", "len", "str", "int"}
-HARMLESS |= {"float", "join", "format", "namedtuple", "TypeVar", "field", "auto", "partial", "getLogger"}
-HARMLESS |= {"property", "setter", "getter", "deleter", "staticmethod", "classmethod", "abstractmethod"}
-HARMLESS |= {"dataclass", "contextmanager", "overload", "cache", "lru_cache", "cached_property", "final"}
-HARMLESS |= {"total_ordering", "unique", "Lock", "RLock", "hasattr", "isinstance"}
-# These find what no code names: in its own module, in a module that is at hand, and anywhere.
+# Like LOOKING, these find what no code names: in its own module, and anywhere.
 INWARD = {"globals", "eval", "exec"}
-LOOKING = {"getattr", "vars", "dir", "getmembers", "__dict__"}
 SEARCHING = {"__subclasses__", "get_objects", "entry_points", "resolve_name", "run_module", "load_tests"}
 SEARCHING |= {"DocTestSuite", "testmod", "testfile"}
 FETCHING = {"modules", "import_module", "__import__"}  # These may put any module at hand.
-CLASS_HOOKS = re.compile(rb"def __init_subclass__|metaclass *= *(?!(?:abc\.)?ABCMeta)")
 NAMING = re.compile(rb"\bimport\b *(?:\([^)]*|.*)|\.\w+")  # Where a module can come to hand.
 WORD = re.compile(rb"[\w\x80-\xff]+")
+PROMPTED = re.compile(rb"(?:>>>|^[ \t]*\.\.\.) .*", re.M)
+SELF_LOOKING = re.compile(rb"(?:getattr|vars|dir)\((?:self|cls)\b|(?:self|cls)\.__dict__")
+SIGNATURES = re.compile(rb"(?:[sS]ignature|argspec)[(.]|__(?:kw)?defaults__")
 
 Spread = tuple[int, frozenset[str]]  # The tests that a mention reaches, and the names that it passes on to.
-
-
-@dataclass(frozen=True)
-class Body:
-    name: str
-    lines: range
-    words: frozenset[str]
-
-
-@dataclass(frozen=True)
-class Statement:
-    """One at the top of a file."""
-
-    lines: range
-    binds: frozenset[str]
-    words: frozenset[str]  # Outside the bodies of functions.
-    bodies: tuple[Body, ...]
-    only_binds: bool
-    is_definition: bool
 
 
 def _vocabulary(text: bytes) -> set[str]:
     return {word.decode(errors="replace") for word in set(WORD.findall(text))}
 
 
-def _words(node: ast.AST) -> Iterator[str]:
-    """Those of this node alone."""
-    match node:
-        case ast.Attribute(value=ast.Name(id="self" | "cls"), attr=word) if word in LOOKING:
-            pass
-        case ast.Name(ctx=ast.Store()):
-            pass
-        case ast.Name(id=word) if word in ("getattr", "vars", "dir"):
-            pass  # Their call tells more.
-        case ast.Name(id=word) | ast.Attribute(attr=word):
-            yield word
-        case ast.Call(func=ast.Name(id="getattr"), args=[_, ast.Constant(), *_]):
-            pass
-        case ast.Call(func=ast.Name(id="getattr" | "vars" | "dir" as word), args=arguments):
-            if not arguments or ast.unparse(arguments[0]).partition(".")[0] not in ("self", "cls"):
-                yield word
-        case ast.alias(name="*"):
-            yield "__all__"
-        case ast.alias(name=name) | ast.ImportFrom(module=str(name)):
-            yield from name.split(".")
-        case ast.AugAssign(target=ast.Name(id=word)) | ast.arg(arg=word):  # An argument may name a fixture.
-            yield word
-        case ast.Constant(value=str(text)) if len(text) < 200 and "\n" not in text:
-            yield from re.findall(r"\w+", text)
-
-
-def _eager(node: ast.AST, bodies: list[Body]) -> Iterator[ast.AST]:
-    """The nodes that run with the statement itself."""
-    yield node
-    later = node.body if isinstance(node, FUNCTIONS) else []
-    if isinstance(node, FUNCTIONS):
-        words = frozenset(word for part in later for inner in ast.walk(part) for word in _words(inner))
-        start = max(later[0].lineno, node.lineno + 1) if later[0].lineno > node.lineno else node.lineno
-        bodies.append(Body(node.name, range(start, (node.end_lineno or start) + 1), words))
-    for child in ast.iter_child_nodes(node):
-        if child not in later:
-            yield from _eager(child, bodies)
-
-
-def _last_word(node: ast.expr) -> str:
-    node = node.func if isinstance(node, ast.Call) else node
-    return node.attr if isinstance(node, ast.Attribute) else getattr(node, "id", "")
-
-
-def _is_harmless(node: ast.AST, foreign: set[str]) -> bool:
-    match node:
-        case ast.Call():
-            return _last_word(node) in HARMLESS
-        case ast.Attribute(ctx=context) | ast.Subscript(ctx=context):
-            return isinstance(context, ast.Load)
-        case ast.AugAssign() | ast.With() | ast.alias(name="*"):
-            return False
-        case ast.ClassDef(bases=bases) if any(
-            getattr(part, "id", "") in foreign for base in bases for part in ast.walk(base)
-        ):
-            return False  # A library may keep a list of its subclasses.
-    return all(_last_word(decorator) in HARMLESS for decorator in getattr(node, "decorator_list", ()))
-
-
-def _bound(node: ast.AST) -> Iterator[str]:
-    if isinstance(node, (*FUNCTIONS, ast.ClassDef)):
-        yield node.name
-    elif isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
-        yield node.id
-    else:
-        for child in ast.iter_child_nodes(node):
-            yield from _bound(child)
-
-
 class Mentions:
     def __init__(self, project: Layout, coverage: Coverage) -> None:
         self._project, self._coverage = project, coverage
         texts = project.contents(path for path in project.snapshot.files if path.endswith(".py"))
-        self._texts = texts
-        self._by_name = defaultdict[str, int](int)
+        self._texts, self._statements = texts, Statements(project, texts, coverage.survey)
+        self._noticing, self._files_of = cache(self._follow), cache(self._find_files)
+        self._fetching = cache(self._find_fetching)
+        self._by_name, self._by_file = defaultdict[str, int](int), defaultdict[str, int](int)
         for name, position in coverage.positions.items():
             self._by_name[re.split("::|[.]", name.partition("[")[0])[-1]] |= 1 << position
-        self._tops = {name.partition(".")[0] for name in project.modules.values()}
-        self._has_class_hooks = any(CLASS_HOOKS.search(texts[path]) for path in coverage.survey.outlines)
-        self._statements, self._noticing, self._holding = (
-            cache(self._parse),
-            cache(self._follow),
-            cache(self._of),
-        )
+            for path in self.files_of(name) or [""]:
+                self._by_file[path] |= 1 << position
         self._at_hand = cache(lambda path: _vocabulary(b" ".join(NAMING.findall(texts[path]))))
+        self._conftests = [path for path in texts if path.rpartition("/")[2] == "conftest.py"]
+        self._reads_signatures = any(SIGNATURES.search(t) and SELF_LOOKING.search(t) for t in texts.values())
         self._vocabulary = cache(lambda path: _vocabulary(texts[path]))
 
-    def _parse(self, path: str) -> list[Statement]:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            tree = ast.parse(self._texts[path])
-        foreign, found = set[str](), []
-        for node in tree.body:
-            bodies: list[Body] = []
-            nodes = list(_eager(node, bodies))
-            binds = set(_bound(node))
-            for part in nodes:
-                if isinstance(part, (ast.Import, ast.ImportFrom)):
-                    binds.update(alias.asname for alias in part.names if alias.asname)
-                    foreign.update(self._foreign(part))
-            is_definition = isinstance(node, (*FUNCTIONS, ast.ClassDef))
-            only_binds = all(_is_harmless(part, foreign) for part in nodes)
-            only_binds &= not (self._has_class_hooks and any(isinstance(n, ast.ClassDef) for n in nodes))
-            only_binds &= not binds & {"__getattr__", "__dir__", "__path__"}
-            first = min(getattr(part, "lineno", node.lineno) for part in nodes)
-            lines = range(first, (node.end_lineno or first) + 1)
-            words = frozenset(word for part in nodes for word in _words(part))
-            is_definition |= isinstance(node, ast.Assign) and bool(binds)
-            found.append(Statement(lines, frozenset(binds), words, tuple(bodies), only_binds, is_definition))
-        return found
+    def files_of(self, test: str) -> tuple[str, ...]:
+        """The one that holds it. unittest's names may fit several, or none."""
+        return (test.partition("::")[0],) if "::" in test else self._files_of(test.rpartition(".")[0])
 
-    def _foreign(self, node: ast.Import | ast.ImportFrom) -> Iterator[str]:
-        for alias in node.names:
-            top = (getattr(node, "module", None) or alias.name).partition(".")[0]
-            if not getattr(node, "level", 0) and top not in self._tops and top not in sys.stdlib_module_names:
-                yield alias.asname or alias.name.partition(".")[0]
+    def _find_files(self, holder: str) -> tuple[str, ...]:
+        return tuple(path for path in self._project.test_files if is_within(holder, path))
+
+    def needed_by(self, tests: Iterable[str]) -> list[str]:
+        """The files of tests that must be imported for these."""
+        return sorted({*self._conftests, *(path for test in tests for path in self.files_of(test))})
+
+    def unrun(self, path: str, first: int, last: int) -> list[int] | None:
+        """The lines of the statement that a change outside functions is in, if that never ran."""
+        with suppress(*UNREADABLE):
+            lines = self._statements.around(path, first, last)
+            if lines and not (
+                self._statements.runs_early(path, lines) or self._coverage.running(path, lines)
+            ):
+                return list(lines)
+        return None
 
     def noticing(self, path: str, first: int, last: int) -> int | None:
         """The tests that can notice a generated change to these lines."""
-        try:
-            for statement in self._statements(path):
-                if first in statement.lines and last in statement.lines:
-                    is_run = any(first in b.lines and self._runs_early(path, b) for b in statement.bodies)
-                    if statement.only_binds and statement.binds and not is_run:
-                        return self._noticing(path, statement)
-        except (SyntaxError, ValueError, RecursionError):  # The project's Python may be newer than ours.
-            pass
+        with suppress(*UNREADABLE):
+            for changed in self._statements.of(path):
+                if first in changed.lines and last in changed.lines and changed.only_binds and changed.binds:
+                    return self._noticing(path, self._least(changed, first, last))
         return None
 
+    def _least(self, changed: Statement, first: int, last: int) -> Statement:
+        """A change to a method's signature is one to that name alone, unless it is looked up unnamed."""
+        for body in changed.bodies if not self._reads_signatures else ():
+            if first in body.signature and last in body.signature and not body.name.startswith("__"):
+                lines = range(body.signature.start, body.lines.stop)
+                return replace(changed, lines=lines, binds=frozenset([body.name]), bodies=(body,))
+        return changed
+
     def _runs_early(self, path: str, body: Body) -> bool:
-        survey = self._coverage.survey
-        return any(n in body.lines for n in (*survey.imported.get(path, ()), *survey.shared.get(path, ())))
+        return self._statements.runs_early(path, body.lines)
 
     def _follow(self, home: str, changed: Statement) -> int | None:
         project, coverage = self._project, self._coverage
         if any(self._runs_early(home, body) for body in changed.bodies):
             return None
         names, modules = set(changed.binds), {project.name_of(home).rpartition(".")[2]}
+        among_tests: set[str] = (
+            set()
+        )  # The names that files of tests bind. No module of the project sees them.
         tests = coverage.running(home, changed.lines)
         # A module that no test imports cannot hand anything on.
         paths = [p for p in self._texts if p in coverage.survey.outlines or p not in project.modules]
         count = 0
-        while count != (count := len(names) + len(modules)):
+        while count != (count := len(names) + len(among_tests) + len(modules)):
             for path in paths:
                 vocabulary, own = self._vocabulary(path), project.name_of(path).rpartition(".")[2]
+                is_module = path in project.modules
                 signs = names | SEARCHING | (INWARD | LOOKING if own in modules else set())
-                signs |= LOOKING if modules & self._at_hand(path) or FETCHING & vocabulary else set()
-                step = self._in_module if path in project.modules else self._in_tests
-                for statement in self._statements(path) if signs & vocabulary or "__all__" in names else ():
+                signs |= set() if is_module else among_tests
+                signs |= LOOKING if modules & self._at_hand(path) else self._fetching(path)
+                step = self._in_module if is_module else self._in_tests
+                for statement in (
+                    self._statements.of(path) if signs & vocabulary or "__all__" in names else ()
+                ):
                     bodies = [body for body in statement.bodies if body.words & signs]
                     if not (is_eager := bool(statement.words & signs)) and not bodies:
                         continue
                     if not (found := step(path, statement, is_eager, bodies)):
                         return None
                     tests |= found[0]
-                    names |= found[1]
+                    (names if is_module else among_tests).update(found[1])
                     modules.update([own] * bool(found[1]))
-        return tests | self._holding("")
+        return tests | self._examples(names | among_tests)
+
+    def _find_fetching(self, path: str) -> set[str]:
+        """The signs of reflection on a module that this file fetches by its name."""
+        if not (FETCHING & self._vocabulary(path) and LOOKING & self._vocabulary(path)):
+            return set()
+        for statement in self._statements.of(path):
+            early = (body.words for body in statement.bodies if self._runs_early(path, body))
+            if FETCHING & statement.words.union(*early):
+                return LOOKING
+        return FETCHING
 
     def _in_module(
         self, path: str, statement: Statement, is_eager: bool, bodies: list[Body]
@@ -230,20 +145,41 @@ class Mentions:
         return tests, statement.binds if is_eager else frozenset()
 
     def _in_tests(self, path: str, statement: Statement, is_eager: bool, bodies: list[Body]) -> Spread | None:
-        """Their lines are not traced, so anything but a test's own body stands for its whole file."""
+        """Their lines are not traced. What is no test, and may run unnamed, stands for its whole file."""
         if path.endswith("conftest.py") or not (statement.only_binds or statement.is_definition):
             return None
+        if statement.is_plain:
+            return 0, statement.binds
+        if (
+            len(statement.bodies) == 1
+            and statement.binds == {name := statement.bodies[0].name}
+            and name in self._by_name
+        ):
+            return self._by_name[name], statement.binds
         named = [self._by_name.get(body.name) for body in bodies]
         if is_eager or None in named:
-            return self._holding(path), statement.binds
+            return self._by_file.get(path, 0), statement.binds
         return reduce(or_, filter(None, named), 0), frozenset(body.name for body in bodies)
 
-    def _of(self, path: str) -> int:
-        """The tests in a file. Given none, those in no file of tests, such as doctests."""
-        names = self._coverage.positions
-        if path:
-            return self._coverage.bits(name for name in names if is_within(name, path))
-        others = self._coverage.everyone
-        for file in self._project.test_files:
-            others &= ~self._holding(file)
-        return others
+    def _examples(self, names: set[str]) -> int:
+        """The doctests that may get at these names, and all tests of a kind that we do not know."""
+        signs = names | INWARD | LOOKING | SEARCHING | FETCHING | {"help"}
+        found = (
+            tests for tests, words in self._prompts if words is None or words & signs or "__all__" in names
+        )
+        return reduce(or_, found, 0)
+
+    @cached_property
+    def _prompts(self) -> list[tuple[int, set[str] | None]]:
+        """For each file whose tests are not all functions, its tests and the words of its examples."""
+        snapshot, usual = self._project.snapshot, {*self._project.test_files}
+        found: list[tuple[int, set[str] | None]] = []
+        for path, tests in self._by_file.items():
+            text = snapshot.read(path) if path in snapshot.files else b""
+            if b">>>" in text:
+                found.append(
+                    (tests, _vocabulary(b" ".join(PROMPTED.findall(text)) if path in self._texts else text))
+                )
+            elif path not in usual:
+                found.append((tests, None))
+        return found

@@ -1,7 +1,7 @@
 """A Python project and its mutants, as the engine sees them."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -20,6 +20,7 @@ from murunner.phrases import some_of
 from murunner.python import generation, mutant_files
 from murunner.python.baseline import Baseline, load_baseline
 from murunner.python.chance import Chance, Knowledge
+from murunner.python.court import Court
 from murunner.python.coverage import Coverage, Ranking
 from murunner.python.evidence import Evidence, Registrar
 from murunner.python.grounds import Grounds
@@ -27,7 +28,6 @@ from murunner.python.judging import Context, PythonJudge
 from murunner.python.operators import select
 from murunner.python.options import PythonOptions
 from murunner.python.project import open_project
-from murunner.python.warm import Court
 
 
 class PythonSubject:
@@ -53,7 +53,7 @@ class PythonSubject:
             self._project = open_project(python, leave_out)
             targets = list(self._project.choose(mutants.targets, mutants.excludes))
         self._grounds = Grounds(self._project, python.tests, targets)
-        self._redact, self._knowledge = redactor(), Knowledge()
+        self._redact, self.reliability = redactor(), Knowledge()
         self._notes = Notes(progress, self._redact)
         self._generation_seconds = Counter[str]()
         self._background = ThreadPoolExecutor(1)
@@ -91,7 +91,6 @@ class PythonSubject:
         contents = self._project.contents(self._grounds.targets)
         with discreetly(self._redact):
             facts = generation.load_facts(self._grounds, contents, operators, gates)
-            self._check_importable(facts["failures"] if facts else {})
         mutants: list[Mutant] = []
         self._generation_seconds.clear()
         for path, content in contents.items():
@@ -125,9 +124,8 @@ class PythonSubject:
         self._progress.stage("Running the unmutated tests")
         with discreetly(self._redact):
             baseline = self._measure().result()
-            if baseline.survey and (
-                unused := [p for p in self._named() if p not in baseline.survey.outlines]
-            ):
+            # One that the tests import may need their set-up for that, as Django's models do.
+            if unused := [path for path in self._named() if path in baseline.unused]:
                 names = [self.modules[path] for path in unused]
                 self._check_importable(generation.import_modules(self._grounds, names)["failures"])
                 self._notes.add(f"No test imports {some_of(names)}")
@@ -140,22 +138,30 @@ class PythonSubject:
                 "A test starts Python with -I or -E. That imports the installed project, and sees no mutant."
             )
         self._notes.leave_out(baseline.failing)
-        self._knowledge.failing.update(baseline.failing)
-        self.distrust(baseline.flaky)
+        self.reliability.failing.update(baseline.failing)
+        self.reliability.flaky.update(baseline.flaky)
         are_generated = isinstance(self._wanted, Generated)
+        chance = Chance(project, baseline.surroundings.is_quantum)
         if baseline.survey:
             coverage = Coverage(baseline.survey)
             registrar = Registrar(project, coverage)
             self._court = Court(
-                self._grounds, baseline, options, coverage, Ranking(coverage), registrar, are_generated
+                self._grounds,
+                baseline,
+                options,
+                coverage,
+                Ranking(coverage),
+                registrar,
+                chance,
+                are_generated,
             )
         self._context = Context(
             grounds=self._grounds,
             baseline=baseline,
             sources=self._sources,
             tests=len(baseline.tests),
-            knowledge=self._knowledge,
-            chance=Chance(project, baseline.surroundings.is_quantum),
+            knowledge=self.reliability,
+            chance=chance,
             timeout=options.timeout,
             are_generated=are_generated,
             counts_failures=options.counts_failures,
@@ -180,7 +186,7 @@ class PythonSubject:
             project=str(self.root),
             tests=tuple(test.name for test in self._court.coverage.tests) if self._court else (),
             matrix=self._options.matrix,
-            notes=(*self._notes.given, *self._knowledge.notes()),
+            notes=(*self._notes.given, *self.reliability.notes()),
             baseline_tests=len(self._baseline.tests) if self._baseline else 0,
             baseline_seconds=self._baseline.wall if self._baseline else 0.0,
             generation_seconds=dict(self._generation_seconds),
@@ -194,7 +200,7 @@ class PythonSubject:
 
     def reuse(self, mutant: Mutant, stored: Judgement) -> Verdict | None:
         evidence, verdict = msgspec.msgpack.decode(stored.evidence or b"", type=Evidence), stored.verdict
-        if self._knowledge.flaky.intersection(verdict.killers):
+        if self.reliability.flaky.intersection(verdict.killers):
             return None
         if evidence.project == self._context.project_digest:
             return verdict
@@ -213,12 +219,6 @@ class PythonSubject:
         return replace(
             verdict, covering=packed(self._court.coverage.everyone if reach.is_general else reach.tests)
         )
-
-    def flaky(self) -> frozenset[str]:
-        return frozenset(self._knowledge.flaky)
-
-    def distrust(self, tests: Collection[str]) -> None:
-        self._knowledge.flaky.update(tests)
 
     def judge(self) -> Judge:
         return PythonJudge(self._context, self._court)

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 from pathlib import Path
 
 import msgspec
@@ -13,12 +14,16 @@ from murunner.python.worker import PER_USER, START, UNSET, Message
 IGNORED = {*UNSET, *PER_USER, "HOME", "TMPDIR", "PWD", "PATH", "COLUMNS", "LINES", "TERM", "MURUNNER_PROCESS"}
 READ_BY_PYTHON = ["PYTHONPATH", "PYTHONHASHSEED", "PYTHONOPTIMIZE", "PYTHONWARNINGS", "PYTHONUTF8", "TZ"]
 READ_BY_PYTHON += ("LANG", "LC_ALL", "LC_CTYPE")
+# What a shell or a CI service sets anew for each run. These count only where they are read by name.
+FLEETING = re.compile(
+    r"_|OLDPWD|SHLVL|HOSTNAME|INVOCATION_ID|JOURNAL_STREAM|(GITHUB|RUNNER|ACTIONS|CI|GITLAB|SSH)_.*"
+)
 DISTRIBUTIONS = (".dist-info", ".egg-info")
 
 
 class Surroundings(msgspec.Struct, frozen=True):
     files: dict[str, tuple[int, int]]  # Size and time of each library file in use, and of their folders.
-    variables: list[str]
+    variables: list[str]  # With "*" if the tests go through them all, as pydantic's settings do.
     values: str  # A digest of theirs.
     libraries: str  # A digest of their content, wherever they lie.
     is_quantum: bool
@@ -35,6 +40,8 @@ def _facts(path: str) -> tuple[int, int]:
 
 
 def _values(names: list[str]) -> str:
+    if "*" in names:
+        names = sorted({*names, *(name for name in os.environ if not FLEETING.fullmatch(name))} - IGNORED)
     return digest(repr([(name, os.environ[name]) for name in names if name in os.environ]))
 
 

@@ -39,6 +39,7 @@ class Survey(msgspec.Struct, frozen=True):
     imported: Lines  # Run before any test.
     shared: Lines  # Run by fixtures that outlast a test.
     shared_seconds: float
+    scan_seconds: float  # Of one look at what a test has left behind.
     read_at_import: list[str]
     is_blind: bool  # Importing the tests may run lines that we do not see.
     is_entangled: bool  # Tests may pass things on in ways that we do not follow, as through files.
@@ -97,6 +98,7 @@ def take_survey(
         imported=before["lines"],
         shared=merged([*shared, after["lines"]]),
         shared_seconds=after["shared_seconds"],
+        scan_seconds=after["scan_seconds"] / max(1, len(tests)),
         read_at_import=before["read"],
         is_blind=before["is_blind"],
         is_entangled=after["is_entangled"] or outcome.left_files,

@@ -48,6 +48,7 @@ class Outcome:
 
     root: str = ""  # Of the scratch copy.
     started: list[str] = field(default_factory=list)
+    repeats: int = 0  # Further runs of the last of them.
     failures: list[Failure] = field(default_factory=list)
     reports: dict[str, Message] = field(default_factory=dict)  # By test.
     said: dict[str, Message] = field(default_factory=dict)  # The other messages, by kind.
@@ -70,6 +71,11 @@ class Outcome:
         if self.code < 0:
             return f"the tests crashed: {signal.strsignal(-self.code) or f'signal {-self.code}'}"
         return f"the process of the tests exited with code {self.code}"
+
+    @property
+    def was_repeated(self) -> bool:
+        """The last test ended alike each time, and left nothing for the next."""
+        return "repeated" in self.said and not self.left_files
 
     @property
     def last(self) -> str:
@@ -171,13 +177,17 @@ class Worker:
                     outcome.timeout = str(error)
                 outcome.exhausted |= process.memory_info().rss > _most_memory()
                 used = meter.cpu + meter.waiting
-                if patience and allowed[1] != len(outcome.started):
-                    allowed = used + patience(outcome.last), len(outcome.started)
+                if patience and allowed[1] != (turns := len(outcome.started) + outcome.repeats):
+                    allowed = used + patience(outcome.last), turns
                 outcome.stalled |= bool(allowed[1]) and used >= allowed[0]
                 if outcome.timeout or outcome.stalled or outcome.exhausted:
                     _kill(process)
         outcome.wall, outcome.cpu = time.monotonic() - began, meter.cpu if meter else 0.0
         return outcome
+
+    def kill_fork(self, line: Line) -> None:
+        with contextlib.suppress(psutil.Error):
+            _kill(psutil.Process(line.forks[-1]))
 
     def close(self) -> None:
         self._process.end()
@@ -192,6 +202,8 @@ def _take(message: Message, outcome: Outcome, line: Line) -> str:
     kind: str = message.pop("kind")
     if kind == "started":
         outcome.started.append(message["test"])
+    elif kind == "repeating":
+        outcome.repeats += 1
     elif kind == "ran":
         outcome.reports[message["test"]] = message
     elif kind == "failed":

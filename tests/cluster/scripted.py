@@ -6,6 +6,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from murunner.engine.baseline import Reliability
 from murunner.engine.protocol import Crowded, Judgement
 from murunner.errors import BaselineError
 from murunner.model import Edit, Mutant, Place, Run, Source, Status, Verdict, packed
@@ -26,7 +27,7 @@ class Script:
 class Scripted:
     def __init__(self, script, folder):
         self._script, self._machine = script, Path.cwd().name
-        self._flaky = set()
+        self.reliability = Reliability()
         self._tests = ("first", "second") if self._machine == "a" else ("second", "first")
         self.root = folder / "a/b/project"
         self.sources = {"code": Source((self.root / "code").read_bytes(), "utf-8")}
@@ -53,12 +54,6 @@ class Scripted:
     def reuse(self, mutant, stored):
         return self._verdict(stored.verdict.status, reason=stored.verdict.reason)
 
-    def flaky(self):
-        return frozenset(self._flaky)
-
-    def distrust(self, tests):
-        self._flaky |= tests
-
     def _verdict(self, status, **more):
         return Verdict(status, covering=packed(1 << self._tests.index("first")), **more)
 
@@ -83,8 +78,8 @@ class Scripted:
             os.kill(os.getppid(), signal.SIGKILL)
             time.sleep(1)
         if mutant.operator == "exposes":
-            self._flaky.add("second")
-        if mutant.operator == "by-chance" and "second" not in self._flaky:
+            self.reliability.flaky.add("second")
+        if mutant.operator == "by-chance" and "second" not in self.reliability.flaky:
             return self._verdict(Status.KILLED, killers=("second",))
         return self._verdict(Status.LIVE, reason=self._machine)
 

@@ -32,6 +32,8 @@ NO_FAILURES = (pytest.skip.Exception, pytest.xfail.Exception, unittest.SkipTest)
 
 
 def is_possible(config: Any) -> bool:
+    if getattr(config, "_env_timeout", None):  # pytest-timeout would give a whole batch the time of one test.
+        return False
     names = ["pytest_pyfunc_call", *("pytest_runtest_" + name for name in HOOKS)]
     modules = [
         hook.function.__module__ for name in names for hook in getattr(config.hook, name).get_hookimpls()
@@ -99,6 +101,8 @@ class Batch:
             item.funcargs = item._request = None
             sys.stdout, sys.stderr = streams
             self._session.ended(self._name, self._is_skipped)
+            if self._session.is_halted:
+                break
 
     def _call(self, item: Any) -> None:
         arguments = _bare_arguments(item)

@@ -16,14 +16,19 @@ from .tracing import Calls, Dealings, Lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, Callable
 
     from .forking import Dice
     from .state import State
 
 
+def _now(clock: Callable[[], float] = perf_counter) -> float:
+    """freezegun replaces the clock wherever a module holds it, but not in a default."""
+    return clock()
+
+
 def _clocks() -> tuple[float, float]:
-    return process_time() + sum(times()[2:4]), perf_counter()
+    return process_time() + sum(times()[2:4]), _now()
 
 
 def _since(began: tuple[float, float]) -> dict[str, object]:
@@ -50,6 +55,11 @@ class Observer:
     def sharing(self) -> None: ...
 
     def shared(self, value: object, of_class: bool) -> None: ...
+
+    def dismantling(self) -> None:
+        """A shared fixture is torn down, after whichever test is the last in its scope."""
+
+    def dismantled(self) -> None: ...
 
     def summary(self) -> dict[str, object]:
         return {}
@@ -99,6 +109,8 @@ class Watcher(Observer):
     def sharing(self) -> None:
         if self._state and self._is_watched and self._state.changed():
             self._leaked = True
+        if self._state:
+            self._state.folders.mark()
 
     def shared(self, value: object, of_class: bool) -> None:
         if self._state:  # A mutant that a shared fixture reaches is not judged this way.
@@ -114,16 +126,17 @@ class Watcher(Observer):
 
 
 class Surveyor(Describer):
-    def __init__(self, files: dict[str, str], dice: Dice, lookout: Lookout | None, root: str) -> None:
+    def __init__(self, files: dict[str, str], dice: Dice, lookout: Lookout | None, plan: dict[str, Any]):
         """Without a lookout it serves to run one test again, and only lines and draws are of interest."""
-        self._files, self._dice, self._lookout, self._root = files, dice, lookout, root
-        self._lines = Lines(files)
+        self._files, self._dice, self._lookout, self._root = files, dice, lookout, plan["root"]
+        self._lines = Lines(files, plan["targets"])
         super().__init__(Dealings(files) if lookout else None)
         self._state: State | None = None
         self._is_late = self._writes = self._had_process = self._is_entangled = False
         self._own: list[dict[str, list[int]]] = []
         self._common: list[dict[str, list[int]]] = []
-        self._depth, self._shared_seconds = 0, 0.0
+        self._read_in_common: list[str] = []
+        self._depth, self._shared_seconds, self._scan_seconds = 0, 0.0, 0.0
 
     def at_origin(self, targets: list[str]) -> None:
         assert self._dealings
@@ -163,19 +176,30 @@ class Surveyor(Describer):
         self._depth += 1
         if self._depth == 1:
             self._own.append(self._lines.take())
-            self._shared_seconds -= perf_counter()
+            self._shared_seconds -= _now()
             self._writes |= bool(self._state and self._state.changed())
             self._had_process |= bool(self._dealings and self._dealings.had_process())
+            if self._state:
+                self._state.folders.mark()
 
     def shared(self, value: object, of_class: bool) -> None:
         self._depth -= 1
-        self._shared_seconds += 0 if self._depth else perf_counter()
+        self._shared_seconds += 0 if self._depth else _now()
         self._common.append(self._lines.take())
         if self._state:
             self._writes |= self._state.changed() and not of_class
             self._state.watch(value)
-        if self._dealings and (self._dealings.had_process() or self._dealings.take_read()):
-            self._is_entangled = True
+        if self._dealings:
+            had_process, read = self._dealings.had_process(), self._dealings.take_read()
+            self._is_entangled |= had_process or bool(read)
+            self._had_process |= had_process
+            self._read_in_common += read
+
+    def dismantling(self) -> None:
+        (self._common if self._depth else self._own).append(self._lines.take())
+
+    def dismantled(self) -> None:
+        self._common.append(self._lines.take())
 
     def ended(self, name: str) -> dict[str, object]:
         drawn = self._dice.seeded_state()
@@ -188,8 +212,9 @@ class Surveyor(Describer):
         }
         if self._dealings and self._state:
             report["is_blind"] = self._dealings.had_process() or report["is_blind"]
-            report["read"] = self._dealings.take_read()
-            has_changed = self._state.changed()
+            report["read"], self._read_in_common = self._read_in_common + self._dealings.take_read(), []
+            began, has_changed = _now(), self._state.changed()
+            self._scan_seconds += _now() - began
             report["writes"] = has_changed or self._writes
             report["change"] = self._state.change if has_changed and not self._writes else ""
         self._own, self._common, self._writes, self._had_process = [], [], False, False
@@ -215,5 +240,6 @@ class Surveyor(Describer):
             "outlines": outlines,
             "patterns": [key[1:] for key in list(getattr(re, "_cache", ())) if _is_plain(*key)],
             "shared_seconds": self._shared_seconds,
+            "scan_seconds": self._scan_seconds,
             **super().summary(),
         }

@@ -22,6 +22,7 @@ import warnings
 from .channel import Channel, leave
 from .forking import Dice, ForkPoint, obstacle
 from .imports import Lookout, setting
+from .narrowing import Narrowing
 from .observing import Describer, Observer, Surveyor, Watcher
 from .state import State
 from .swapping import Swapper, syntax_problem
@@ -29,6 +30,7 @@ from .tracing import ByFile, Calls, Dealings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from types import CodeType
     from typing import Any, Callable, NoReturn
 
 PLUMBING = ("/_pytest/", "/pluggy/", "/unittest/", "<frozen importlib", os.path.dirname(__file__))
@@ -47,6 +49,11 @@ class Session:
         self._is_importing = self._is_isolating = False
         self._aliases: dict[str, str] = {}
         self.observer = Observer()
+        self.narrowing = Narrowing(plan["names"], lambda: self.channel.send("narrowed"))
+        self.is_halted = False  # The framework is to run no further test.
+        self.is_repeating = self._has_leaked = False
+        self._latest = ""
+        self._failure: tuple[object, ...] = ()  # How and where the latest test failed.
 
     def begin(self) -> None:
         if self.is_clean:
@@ -62,7 +69,7 @@ class Session:
         self._dice = Dice()
         sys.meta_path.insert(0, self._lookout)
         if self.plan["mode"] == "survey":
-            self.observer = Surveyor(self._files, self._dice, self._lookout, self.plan["root"])
+            self.observer = Surveyor(self._files, self._dice, self._lookout, self.plan)
         if self.plan["early"]:
             self._origin()
 
@@ -104,6 +111,8 @@ class Session:
             if point.branch():
                 self.is_mutated = True
                 self._forget_files()
+                if not any("::" in argument for argument in self.plan["tests"]):  # pytest would miss them.
+                    self.narrowing.aim(self._order)
                 self._calls = Calls(self._files)
                 self._calls.go_on(self._order["calls"])
                 self.importing(True)
@@ -141,11 +150,22 @@ class Session:
         names = self._aligned(names)
         positions = {name: index for index, name in enumerate(names)}
         gc.freeze()
-        self.channel.send("collected", tests=[] if self.is_mutated else names)
-        if self.is_mutated and self._order["tests"] is None:
-            self._observe(self._order, None)
-            run(list(range(len(names))))
-            self.finished()
+        self.channel.send(
+            "collected", tests=[] if self.is_mutated and self._order["tests"] is None else names
+        )
+
+        def carry_out(order: dict[str, Any]) -> NoReturn:
+            is_new = order["watched"] and not state
+            self._observe(order, State(self.plan["root"], self._dice.seeded_state) if is_new else state)
+            wanted = names if order["tests"] is None else order["tests"]
+            run([positions[name] for name in wanted if name in positions])
+            is_whole = not self.is_halted
+            if self._latest in order["repeats"] and (self.is_halted or not order["stop"]):
+                self._repeat(lambda: run([positions[self._latest]]))
+            self.finished(is_whole)
+
+        if self.is_mutated and self._order["at_once"]:
+            carry_out(self._order)
         point = ForkPoint(self.channel, self._dice)
         while True:
             order = self.channel.receive()
@@ -156,15 +176,30 @@ class Session:
                 self.channel.send("studied", **swapper.study(order["paths"], order["check"]))
             elif point.branch():
                 self._order = order
-                if order["watched"] and not state:
-                    state = State(self.plan["root"], self._dice.seeded_state)
                 self._forget_files()
                 if swapper and order["swap"]:
                     swapper.swap()
-                self._observe(order, state)
-                wanted = names if order["tests"] is None else order["tests"]
-                run([positions[name] for name in wanted if name in positions])
-                self.finished()
+                carry_out(order)
+
+    @property
+    def may_repeat(self) -> bool:
+        return bool(self._order.get("repeats"))
+
+    def _repeat(self, run: Callable[[], None]) -> None:
+        """Run the last test again while it ends alike and leaves nothing. A new fork would cost far more."""
+        first, self.is_repeating = self._failure, True
+        assert self._calls
+        self._calls.rest()
+        with contextlib.suppress(BaseException):  # Whatever goes wrong here, forks of their own will tell.
+            for _ in range(self._order["repeats"][self._latest]):
+                self.is_halted = False
+                if self._has_leaked:
+                    return
+                self.channel.send("repeating")
+                run()
+                if self._failure != first:
+                    return
+            self.channel.send("repeated", test=self._latest)
 
     def _aligned(self, names: list[str]) -> list[str]:
         """Cases whose ids differ in each process, as with a time in them, get those of the survey."""
@@ -177,7 +212,7 @@ class Session:
 
     def _observe(self, order: dict[str, Any], state: State | None) -> None:
         if order["lines"] and not isinstance(self.observer, Surveyor):
-            self.observer = Surveyor(self._files, self._dice, None, self.plan["root"])
+            self.observer = Surveyor(self._files, self._dice, None, self.plan)
         if isinstance(self.observer, Surveyor):
             self.observer.resume(state)
         else:
@@ -187,23 +222,31 @@ class Session:
 
     def started(self, name: str) -> None:
         name = self._aliases.get(name, name)
-        self.channel.send("started", test=name)
+        self._latest, self._failure = name, ()
+        if not self.is_repeating:
+            self.channel.send("started", test=name)
         self.observer.started(name)
 
     def ended(self, name: str, skipped: bool) -> None:
         name = self._aliases.get(name, name)
         report = self.observer.ended(name)
-        if report or skipped:
+        self._has_leaked |= bool(report.get("writes"))
+        if (report or skipped) and not self.is_repeating:
             self.channel.send("ran", test=name, skipped=skipped, **report)
-        if report.get("writes") and self._order.get("until_leak"):
+        if self._has_leaked and self._order.get("until_leak"):
             self.finished(whole=False)
 
     def failed(self, name: str, error: BaseException | None, text: str = "") -> None:
         """`name` is a test, a file that could not be collected, or empty for the run as a whole."""
         name = self._aliases.get(name, name)
+        self._failure = self._failure or (type(error), *_frames(error))
+        if self.is_repeating:
+            return
         self.channel.send("failed", test=name, **_describe(error, text))
         if self._order["stop"] and name not in self._order["ignored"]:
-            self.finished(whole=False)
+            if not (name == self._latest and name in self._order.get("repeats", ())):
+                self.finished(whole=False)
+            self.is_halted = True
 
     def finished(self, whole: bool = True) -> NoReturn:
         if whole and threading.active_count() > 1:
@@ -211,6 +254,13 @@ class Session:
         entered = self._calls.entered() if self._calls else None
         self.channel.send("finished", entered=entered, isolates=self._is_isolating, **self.observer.summary())
         leave()
+
+
+def _frames(error: BaseException | None) -> list[tuple[CodeType, int]]:
+    """Those of its traceback that are not the framework's."""
+    steps = traceback.walk_tb(None if error is None else error.__traceback__)
+    frames = [(frame.f_code, line) for frame, line in steps]
+    return [frame for frame in frames if not any(part in frame[0].co_filename for part in PLUMBING)]
 
 
 def _describe(error: BaseException | None, text: str) -> dict[str, object]:
@@ -227,9 +277,8 @@ def _describe(error: BaseException | None, text: str) -> dict[str, object]:
     # What pytest wraps round a failure to import says nothing more.
     chain = [e for e in chain if type(e).__name__ not in ("CollectError", "ConftestImportFailure")] or chain
     for link in reversed(chain):
-        frames = [(frame.f_code, line) for frame, line in traceback.walk_tb(link.__traceback__)]
+        frames = _frames(link)
         importing += (code.co_filename for code, _ in frames if code.co_name == "<module>")
-        frames = [frame for frame in frames if not any(part in frame[0].co_filename for part in PLUMBING)]
         parts.append("\nWhich led to:\n" * bool(parts) + "Traceback (most recent call last):")
         for code, line in frames if len(frames) <= 40 else frames[:20] + frames[-20:]:
             parts.append(f'  File "{code.co_filename}", line {line}, in {code.co_name}')

@@ -21,6 +21,7 @@ import types
 import zlib
 from os import getcwd
 
+from .folders import Folders
 from .wording import Wording
 
 TYPE_CHECKING = False
@@ -69,6 +70,8 @@ class State:
         self._namespaces: list[dict[str, object]] = []
         self._holders: list[object] = []
         self._opaque: list[tuple[Callable[[Any], object], object]] = [(lambda _: getcwd(), None)]
+        self.folders = Folders()
+        self._opaque.append((Folders.reading, self.folders))
         self._modules: set[str] = set()
         self._known: set[str] = set()
         self._labels: dict[int, str] = {}  # Names that another process would give the same objects.
@@ -159,8 +162,9 @@ class State:
         return readings
 
     def watch(self, value: object) -> None:
-        """Also this, such as the value of a fixture that tests share."""
+        """Also this, the value of a fixture that tests share, and the temporary files that it made."""
         self._walk([value])
+        self.folders.watch_new()
         self.accept()
 
     def accept(self) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import dis
 import io
 import linecache
 import os
@@ -20,8 +21,10 @@ if TYPE_CHECKING:
 
 # These read sources to import them or to quote them in a message, not to learn from them.
 QUOTING = ("<frozen importlib", "warnings.py", "/doctest.py", "traceback.py", "_pytest/_code", "/logging/")
+# These go through the whole environment only to hand it on, to put it back, or to find proxies.
+PASSING_ON = ("unittest.mock", "mock.", "subprocess", "urllib.", "_pytest", __package__ or __name__)
 TOOL = 4  # Of sys.monitoring's, one that no known tool takes.
-MOST_CALLS = 20_000  # In one test. Past that, tracing them costs more than a later run would save.
+MOST_CALLS = 20_000  # In one trial, or one test of the survey. Past that, tracing costs more than it saves.
 
 
 class ByFile(dict):  # type: ignore[type-arg]
@@ -60,7 +63,7 @@ class Calls:
 
     def __init__(self, files: dict[str, str]) -> None:
         self._entered: set[tuple[str, int]] = set()
-        known, add, fuel = ByFile(files), self._entered.add, [0]
+        known, add, fuel = ByFile(files), self._entered.add, [MOST_CALLS]
 
         def note(code: CodeType, place: int) -> None:
             if known[code.co_filename]:
@@ -74,22 +77,26 @@ class Calls:
             if fuel[0] < 0:
                 _install(None)
 
-        self._trace, self._fuel, self._is_lost = trace, fuel, False
-        self._is_monitored = _monitor("PY_START", note)
+        self._trace, self._is_lost = trace, False
+        self._is_monitored, self._is_resting = _monitor("PY_START", note), False
 
     def go_on(self, at_a_cost: bool) -> None:
         self._is_lost |= not (self._is_monitored or at_a_cost)
 
+    def rest(self) -> None:
+        """What runs from here on has run before."""
+        self._is_resting = True
+
     def start(self) -> None:
-        if not (self._is_monitored or self._is_lost):
-            self._fuel[0], self._is_lost = MOST_CALLS, sys.gettrace() is not None
+        if not (self._is_monitored or self._is_lost or self._is_resting):
+            self._is_lost = sys.gettrace() is not None
             if not self._is_lost:
                 _install(self._trace)
 
     def stop(self) -> None:
         if sys.gettrace() is self._trace:
             _install(None)
-        elif not self._is_monitored:
+        elif not (self._is_monitored or self._is_resting):
             self._is_lost = True
 
     def entered(self) -> list[tuple[str, int]] | None:
@@ -98,7 +105,14 @@ class Calls:
 
 
 class Lines:
-    def __init__(self, files: dict[str, str]) -> None:
+    """Outside the targets, a function that a long test enters late counts as run in full."""
+
+    def __init__(self, files: dict[str, str], targets: list[str]) -> None:
+        self._files, self._fuel = ByFile(files), [MOST_CALLS]
+        self._late: dict[tuple[str, int, str], CodeType] = {}
+        self._known: dict[object, Any] = {}
+        is_exact = ByFile({file: path in targets for file, path in files.items()})
+        fuel, late, known = self._fuel, self._late, self._known
         self._seen: dict[str, set[int]] = {path: set() for path in files.values()}
         by_file = ByFile({file: self._seen[path] for file, path in files.items()})
         tracers = ByFile({file: _tracer(self._seen[path]) for file, path in files.items()})
@@ -108,7 +122,20 @@ class Lines:
                 by_file[code.co_filename].add(line)
 
         def trace(frame: FrameType, event: str, argument: object) -> Any:
-            return tracers[frame.f_code.co_filename]
+            if fuel[0] > 0:
+                fuel[0] -= 1
+                return tracers[frame.f_code.co_filename]
+            place = frame.f_globals.get("__file__"), frame.f_lineno  # Reading `f_code` calls our audit hook.
+            if place in known:
+                return known[place]
+            code = frame.f_code
+            tracer = tracers[code.co_filename]
+            if tracer and not is_exact[code.co_filename]:
+                late[code.co_filename, code.co_firstlineno, code.co_name] = code
+                tracer = None
+            if place[0] and "<" not in (code.co_filename[:1], code.co_name[:1]):  # These may share a place.
+                known[place] = tracer
+            return tracer
 
         self._trace = None if _monitor("LINE", note) else trace
         self.was_lost()
@@ -118,7 +145,11 @@ class Lines:
 
     def take(self) -> dict[str, list[int]]:
         """The lines since the last call."""
-        taken = {}
+        taken, self._fuel[0] = {}, MOST_CALLS
+        self._known.clear()
+        while self._late:
+            code = self._late.popitem()[1]
+            self._seen[self._files[code.co_filename]].update(n for _, n in dis.findlinestarts(code) if n)
         for path, lines in self._seen.items():
             if lines:
                 taken[path] = sorted(filter(None, lines.copy()))
@@ -162,14 +193,22 @@ class Dealings:
 
     def _note_variables(self) -> None:
         kind: Any = type(os.environ)
-        read, add = kind.__getitem__, self.variables.add
+        read, go_through, add = kind.__getitem__, kind.__iter__, self.variables.add
 
         def noting(environment: Any, name: str) -> Any:
-            if sys._getframe(1).f_code.co_name != "__iter__" and isinstance(name, str):  # Not a mere copy.
+            if isinstance(name, str) and sys._getframe(1).f_code.co_name not in ("__iter__", "copy"):
                 add(name)
             return read(environment, name)
 
-        kind.__getitem__ = noting
+        def noting_all(environment: Any) -> Any:
+            frame: FrameType | None = sys._getframe(1)
+            while frame and frame.f_globals.get("__name__") in ("os", "collections.abc"):
+                frame = frame.f_back
+            if frame and not str(frame.f_globals.get("__name__")).startswith(PASSING_ON):
+                add("*")
+            return go_through(environment)
+
+        kind.__getitem__, kind.__iter__ = noting, noting_all
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open":

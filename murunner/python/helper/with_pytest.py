@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import os
 import sys
+import unittest
 
 import pytest
 
@@ -12,8 +13,9 @@ from . import batching
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Generator
+    from typing import Any, Callable, Generator
 
+    from .narrowing import Narrowing
     from .session import Session
 
     Wrapping = Generator[None, Any, None]
@@ -59,6 +61,37 @@ def _neutralise(options: Any) -> None:
             setattr(options, name, value)
 
 
+def _is_plain_folder(collector: Any) -> bool:
+    """Not one in which pytest must find one of its arguments."""
+    is_folder = isinstance(collector, getattr(pytest, "Directory", ()))
+    return is_folder and not any(collector.path in path.parents for path in collector.session._initialpaths)
+
+
+def _only_import(file: Any) -> list[Any]:
+    if isinstance(file, pytest.Module):
+        _ = file.obj
+    return []
+
+
+def _some_methods(collect: Callable[[], Any], narrowing: Narrowing, place: str) -> list[Any]:
+    """pytest has no hook for the methods of a `TestCase`."""
+    loader: Any = unittest.TestLoader
+    every = loader.getTestCaseNames
+    loader.getTestCaseNames = lambda *both: [n for n in every(*both) if not narrowing.omits(f"{place}::{n}")]
+    try:
+        return list(collect())
+    finally:
+        loader.getTestCaseNames = every
+
+
+def _renew(item: Any) -> None:
+    """Make a test that has run as it was before, with none of its fixtures set up."""
+    item.session._setupstate.teardown_exact(None)
+    for kept in ("_excinfo", *(("_obj", "_instance") if getattr(item, "cls", None) else ())):
+        item.__dict__.pop(kept, None)
+    item._initrequest()
+
+
 class Plugin:
     def __init__(self, session: Session) -> None:
         self._session = session
@@ -83,12 +116,29 @@ class Plugin:
         if report.when == "collect":
             self._session.failed(report.nodeid, call.excinfo.value)
 
-    def pytest_collectstart(self) -> None:
+    def pytest_collectstart(self, collector: Any) -> None:
         self._session.importing(True)
+        narrowing, place = self._session.narrowing, collector.nodeid
+        is_file = isinstance(collector, pytest.File) and not isinstance(collector, pytest.Package)
+        if (is_file or _is_plain_folder(collector)) and narrowing.spares(place):
+            collector.collect = list
+        elif is_file and narrowing.omits(place):
+            collector.collect = functools.partial(_only_import, collector)
+        elif narrowing.is_aimed and type(collector).__name__ == "UnitTestCase":
+            collector.collect = functools.partial(_some_methods, collector.collect, narrowing, place)
+
+    @wrapper
+    def pytest_generate_tests(self, metafunc: Any) -> Wrapping:
+        yield
+        narrowing, place = self._session.narrowing, metafunc.definition.nodeid
+        if narrowing.is_aimed:
+            kept = [case for case in metafunc._calls if not narrowing.omits(f"{place}[{case.id}]")]
+            metafunc._calls = kept or metafunc._calls
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_pycollect_makeitem(self) -> None:
+    def pytest_pycollect_makeitem(self, collector: Any, name: str) -> list[Any] | None:
         self._session.importing(False)
+        return [] if self._session.narrowing.omits(f"{collector.nodeid}::{name}") else None
 
     def pytest_internalerror(self, excinfo: Any) -> None:
         self._session.failed(self._running, excinfo.value)
@@ -110,8 +160,10 @@ class Plugin:
             is_ordinary(position)  # Once, rather than in each fork.
 
         def run_some(positions: list[int]) -> None:
+            if self._session.is_repeating:
+                _renew(items[positions[0]])
             start = 0
-            while start < len(positions):
+            while start < len(positions) and not self._session.is_halted:
                 end, item = start + 1, items[positions[start]]
                 is_batch = is_ordinary(positions[start])
                 while is_batch and end < min(len(positions), start + BATCH) and is_ordinary(positions[end]):
@@ -180,7 +232,9 @@ class Plugin:
             yield
             return
         self._session.observer.sharing()
+        fixturedef.addfinalizer(self._session.observer.dismantled)  # They run from the last to the first.
         outcome = yield
+        fixturedef.addfinalizer(self._session.observer.dismantling)
         self._session.observer.shared(
             None if outcome.excinfo else outcome.get_result(), fixturedef.scope == "class"
         )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import importlib
 import os
 import sys
@@ -19,6 +20,8 @@ def run(session: Session) -> None:
     found: dict[str, Any] = {}
     for argument in session.plan["unittests"]:
         path, _, inner = argument.partition("::")
+        if session.narrowing.spares(path):
+            continue
         try:
             for test in _cases(_load(session.plan["root"], path, inner.replace("::", "."))):
                 name, count = test.id(), 1
@@ -31,11 +34,15 @@ def run(session: Session) -> None:
         except (Exception, SystemExit) as error:
             session.failed(path, error)
     names, tests = list(found), list(found.values())
+    unused: dict[int, Any] = {}  # A repeat must not find what the first run kept in its instance.
 
     def run_some(positions: list[int]) -> None:
-        result = _Result(session, {id(tests[position]): names[position] for position in positions})
+        if session.may_repeat and not session.is_repeating:
+            unused.update((at, copy.copy(tests[at])) for at in positions)
+        chosen = [copy.copy(unused[at]) if session.is_repeating else tests[at] for at in positions]
+        result = _Result(session, {id(test): names[at] for test, at in zip(chosen, positions)})
         session.observer.entering()
-        _Suite([tests[position] for position in positions]).run(result)
+        _Suite(chosen).run(result)
         session.observer.leaving()
         result.close()
 
@@ -120,6 +127,7 @@ class _Result(unittest.TestResult):
         if not isinstance(test, unittest.TestCase):
             self.error = err
         self.session.failed(self._running, err[1])
+        self.shouldStop = self.session.is_halted
 
     addFailure = addError
 

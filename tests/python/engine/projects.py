@@ -49,7 +49,7 @@ def pytest_python():
 
 
 def plugins_python():
-    return _with("plugins", "pytest pytest-cov pytest-xdist pytest-randomly numpy")
+    return _with("add-ons", "pytest pytest-cov pytest-xdist pytest-randomly pytest-timeout freezegun numpy")
 
 
 def oldest_python():

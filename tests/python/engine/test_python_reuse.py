@@ -75,6 +75,13 @@ def test_so_does_a_variable_that_the_tests_read(project):
     assert project.run("mutate", SCALE="1").reused == 0
 
 
+def test_so_does_any_lasting_variable_if_the_tests_go_through_them_all(project):
+    project.edit("calc.py", "import os", "import os\nsettings = dict(os.environ.items())")
+    assert project.run("mutate").reused == 0
+    assert project.run("mutate", GITHUB_RUN_ID="2").reused == 6
+    assert project.run("mutate", STRICT="1").reused == 0
+
+
 def test_so_does_a_change_to_a_library(project, tmp_path):
     (library := tmp_path / "libraries").mkdir()
     project.edit("calc.py", "import os", "import os, library")
