@@ -52,6 +52,9 @@ SUBJECTS = {
         delete=("tests/test_socketutils.py",),  # It opens sockets.
         targets=("boltons/dictutils.py",),
     ),
+    # Kept for checking: nothing is tuned on these.
+    "toolz": Subject("1.2.0", "toolz", targets=("toolz/itertoolz.py", "toolz/dicttoolz.py")),
+    "parse": Subject("1.22.4", "parse"),
 }
 
 

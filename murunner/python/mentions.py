@@ -98,24 +98,23 @@ class Mentions:
         if any(self._runs_early(home, body) for body in changed.bodies):
             return None
         names, modules = set(changed.binds), {project.name_of(home).rpartition(".")[2]}
-        among_tests: set[str] = (
-            set()
-        )  # The names that files of tests bind. No module of the project sees them.
+        among_tests = set[str]()  # What files of tests bind. No module of the project sees it.
+        bound = defaultdict[str, set[str]](set, {home: set(names)})  # By the file that binds them.
         tests = coverage.running(home, changed.lines)
         # A module that no test imports cannot hand anything on.
         paths = [p for p in self._texts if p in coverage.survey.outlines or p not in project.modules]
         count = 0
-        while count != (count := len(names) + len(among_tests) + len(modules)):
+        while count != (count := sum(map(len, bound.values())) + len(modules)):
             for path in paths:
-                vocabulary, own = self._vocabulary(path), project.name_of(path).rpartition(".")[2]
-                is_module = path in project.modules
-                signs = names | SEARCHING | (INWARD | LOOKING if own in modules else set())
-                signs |= set() if is_module else among_tests
+                is_module, own = path in project.modules, project.name_of(path).rpartition(".")[2]
+                signs = (names if is_module else names | among_tests) & self._vocabulary(path)
+                signs -= self._statements.own_names(path) - bound[path] if signs else set()
+                signs |= SEARCHING | (INWARD | LOOKING if own in modules else set()) | (names & {"__all__"})
                 signs |= LOOKING if modules & self._at_hand(path) else self._fetching(path)
+                if not signs & self._vocabulary(path) and "__all__" not in signs:
+                    continue
                 step = self._in_module if is_module else self._in_tests
-                for statement in (
-                    self._statements.of(path) if signs & vocabulary or "__all__" in names else ()
-                ):
+                for statement in self._statements.of(path):
                     bodies = [body for body in statement.bodies if body.words & signs]
                     if not (is_eager := bool(statement.words & signs)) and not bodies:
                         continue
@@ -123,6 +122,7 @@ class Mentions:
                         return None
                     tests |= found[0]
                     (names if is_module else among_tests).update(found[1])
+                    bound[path] |= found[1]
                     modules.update([own] * bool(found[1]))
         return tests | self._examples(names | among_tests)
 

@@ -155,6 +155,7 @@ class Statements:
         self._tops = {name.partition(".")[0] for name in project.modules.values()}
         self._has_class_hooks = any(CLASS_HOOKS.search(texts[path]) for path in survey.outlines)
         self.of, self._tree, self._is_pure = cache(self._of), cache(self._parse), cache(self._study)
+        self.own_names = cache(self._find_own)
 
     def _parse(self, path: str) -> ast.Module:
         with warnings.catch_warnings():
@@ -214,6 +215,12 @@ class Statements:
             and (not isinstance(node, ast.Return) or _is_own(node.value, own, name))
             for node in nodes
         )
+
+    def _find_own(self, path: str) -> set[str]:
+        """The names that this file binds itself and only uses bare, so that they mean no other file's."""
+        tree = self._tree(path)
+        others = {word for node in ast.walk(tree) if not isinstance(node, ast.Name) for word in _words(node)}
+        return set() if "__all__" in others else set(_bound(tree)) - others
 
     def runs_early(self, path: str, lines: range) -> bool:
         """At import, or in a shared fixture."""

@@ -20,7 +20,7 @@ GRACE = 0.05
 MOST_STALLS = 2
 MOST_FILES = 2  # Of tests, that a new import takes for a guess.
 QUICK_SUITE = 0.1  # Seconds. Collecting and running it in order costs less than a guess.
-COLLECTING = 0.0001  # Seconds, for each test.
+COLLECTING, IMPORTING = 0.0001, 0.002  # Seconds, for each test and for each file of tests.
 SLOW_SUITE = 1.0  # Seconds. From here on, what the tracer has added to the times matters for the limits.
 
 
@@ -131,7 +131,10 @@ class Hearing:
     def _hear_some(self, covering: int, chosen: int) -> Outcome | None:
         """None if it takes all tests."""
         coverage = self._coverage
-        is_hopeless = self._cost(chosen) < QUICK_SUITE or self._court.ranking.may_survive(self._mutant.place)
+        spared = IMPORTING * len(self._court.grounds.project.test_files) * self._imports_few
+        is_hopeless = self._cost(chosen) + spared < QUICK_SUITE or self._court.ranking.may_survive(
+            self._mutant.place
+        )
         may_guess = self._stop and not (self._is_fresh and is_hopeless)  # A new import is dear.
         if may_guess and (outcome := self._guess(covering, chosen)):
             return outcome
@@ -173,9 +176,11 @@ class Hearing:
         is_whole = chosen == covering and not self.reach.is_general and not covering & coverage.writers
         is_whole &= coverage.survey.shared_seconds < CHEAP_FIXTURES
         is_whole &= self._scans(covering.bit_count()) < coverage.cost(coverage.everyone) + QUICK_SUITE
-        names = self._likeliest(None if is_whole else GUESS_SHARE * self._cost(chosen))
+        names = self._likeliest(
+            None if is_whole else GUESS_SHARE * max(self._cost(chosen), QUICK_SUITE * self._imports_few)
+        )
         for _ in range(MOST_STALLS):
-            if not names or chosen.bit_count() == 1:
+            if not names or (chosen.bit_count() == 1 and not self._imports_few):
                 break
             outcome = self._run(self._out_of_order(names, REPEATS), coverage.bits(names), self._patience)
             if not outcome.started:

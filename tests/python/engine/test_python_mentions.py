@@ -19,7 +19,7 @@ FILES = {
         class Base:
             size = 7
     """,
-    "app/registry.py": "known = []",
+    "app/registry.py": "known = []\nUNUSED = 0\ndef own():\n    return UNUSED",
     "app/users.py": """
         from app import limits
         from app.limits import RENAMED as OTHER
@@ -44,7 +44,7 @@ CHECKS = {
     "derived": "users.DOUBLE == 4",
     "renamed": "users.other() == 3",
     "looked_up": "users.look_up('looked_up') == 4",
-    "registered": "registry.known == [5]",
+    "registered": "registry.known == [5 + registry.own()]",
     "inherited": "users.Box().size == 7",
 }
 TEST = """
