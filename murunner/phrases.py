@@ -24,6 +24,6 @@ def suggestion(wanted: str, units: Sequence[str]) -> str:
 
 
 def how_to_install(extra: str) -> str:
-    return (
-        f"It comes with the extra `{extra}`. In your clone of murunner, run `uv tool install '.[{extra}]'`."
-    )
+    """uv drops the extras that a new installation does not name, so the command names both."""
+    command = "uv tool install '.[study,cluster]' --with-executables-from dask"
+    return f"It comes with the extra `{extra}`. In your clone of murunner, run `{command}`."

@@ -63,7 +63,7 @@ def test_both_commands_do_their_job_when_installed(built, source, tmp_path):
     call(commands / "murunner", cwd=project.root)
     assert read_rows(project.out / "mutants-result.csv") == fixture.recorded()
     assert "<html" in (project.out / "index.html").read_text()
-    assert "[cluster]" in call(commands / "murunner", "--scheduler=inproc://none", cwd=project.root, code=2)
+    assert "`cluster`" in call(commands / "murunner", "--scheduler=inproc://none", cwd=project.root, code=2)
 
     call("mvn", "-q", "test-compile", cwd=project.root)
     observe = ("app", ".", "pit/mutations.xml", "rows.csv", "--html", "page.html")

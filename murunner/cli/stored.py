@@ -69,6 +69,6 @@ def _matching(ids: list[str], wanted: str) -> list[str]:
     if not found:
         hint = did_you_mean(wanted, ids)
         raise UsageError(
-            f"The latest run has no mutant {wanted}.{hint or ' Their names are in mutants-result.txt.'}"
+            f"The latest run has no mutant {wanted}.{hint or ' `murunner report --format csv` lists them.'}"
         )
     return found

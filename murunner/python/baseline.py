@@ -152,6 +152,11 @@ class _Measurement:
         tests = [name for name in outcome.started if name not in skipped and name not in self._failing]
         if not tests:
             remedy = f"Check that `{self._grounds.project.interpreter} -m pytest` runs some, or name them."
+            if "pytest" not in outcome.said["finished"]["modules"]:
+                remedy = (
+                    f"{self._grounds.project.interpreter} has no pytest, so only unittest was asked. Install "
+                    "it, or name another interpreter with --python (on a cluster, MURUNNER_PYTHON)."
+                )
             raise no_tests(bool(self._failing or skipped), remedy)
         unused = self._check_imports(outcome)
         cpu = sum(test.cpu for test in survey.tests) if survey else outcome.cpu

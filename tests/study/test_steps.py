@@ -240,7 +240,7 @@ def test_subjects_that_would_write_elsewhere_or_over_each_other_are_refused(stud
 
 def test_a_missing_extra_is_named_before_any_work(study, shop, folder, monkeypatch):
     monkeypatch.setattr(study_steps, "EXTRA", ("a_library_that_is_missing",))
-    study("all").assert_refused("uv tool install '.[study]'")
+    study("all").assert_refused("extra `study`", "uv tool install '.[study,cluster]'")
     assert not (folder / "coverage").exists()
 
 

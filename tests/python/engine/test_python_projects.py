@@ -239,6 +239,11 @@ def test_exported_mutants_get_the_same_verdicts_from_run(tmp_path):
     assert sorted(row.status for row in project.run("run").rows.values()) == ["killed", "live"]
 
 
+def test_an_interpreter_without_pytest_is_named_as_the_cause(tmp_path):
+    project = project_of(tmp_path, {**SMALL, "test_calc.py": "def test_it(): pass"})
+    mutate(project).assert_one_message(4, "No tests were found", "has no pytest", "--python")
+
+
 def test_red_tests_stop_the_run_unless_they_are_skipped(tmp_path):
     red = TEST + "        def test_red(self): self.assertEqual(calc.unused(1), 7)"
     project = project_of(tmp_path, {**SMALL, "test_calc.py": red})
