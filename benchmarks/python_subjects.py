@@ -53,7 +53,12 @@ SUBJECTS = {
         targets=("boltons/dictutils.py",),
     ),
     # Kept for checking: nothing is tuned on these.
-    "toolz": Subject("1.2.0", "toolz", targets=("toolz/itertoolz.py", "toolz/dicttoolz.py")),
+    "toolz": Subject(
+        "1.2.0",
+        "toolz",
+        targets=("toolz/itertoolz.py", "toolz/dicttoolz.py"),
+        for_mutmut=("also_copy=toolz.egg-info",),
+    ),
     "parse": Subject("1.22.4", "parse"),
 }
 

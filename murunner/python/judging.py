@@ -16,6 +16,7 @@ from murunner.python.cold import clean_run
 from murunner.python.court import Court
 from murunner.python.evidence import Evidence
 from murunner.python.grounds import Grounds
+from murunner.python.trials import Trials
 from murunner.python.warm import Hearing
 from murunner.python.worker import Outcome
 
@@ -68,27 +69,30 @@ class PythonJudge:
         return self._bench
 
     def _warm(self, court: Court, mutant: Mutant, files: Mapping[str, bytes]) -> tuple[Verdict, Evidence]:
-        context, hearing = self._context, Hearing(court, self._sound_bench, mutant, files)
+        context, trials = self._context, Trials(court, self._sound_bench, mutant, files)
         everything = Evidence(context.project_digest)
-        if problem := hearing.study():
+        if problem := trials.problem:
             return Verdict(Status.COMPILE_ERROR, reason=problem, log=problem, engine="warm"), everything
 
         def is_flaky(test: str) -> bool:
             seconds = court.coverage.seconds(court.coverage.bits([test]))[1]
-            outcome = hearing.in_one_fork(test, runs_within(WARM_CONTROLS, seconds))
+            outcome = trials.in_one_fork(test, runs_within(WARM_CONTROLS, seconds))
             if outcome.was_repeated and not outcome.failures:
                 return False
             # It may have failed for being repeated. If it was chance, more forks must find that again.
             effort = 3 if outcome.repeats and not outcome.left_files else 1
-            return bool(flaky_among([test], lambda: hearing.failing_alone(test), WARM_CONTROLS, effort))
+            return bool(flaky_among([test], lambda: trials.failing_alone(test), WARM_CONTROLS, effort))
 
         outcome, ignored = self._beyond_chance(
-            hearing.hear, hearing.again, court.sampling.__contains__, lambda tests: {*filter(is_flaky, tests)}
+            Hearing(court, mutant, trials).hear,
+            trials.again,
+            court.sampling.__contains__,
+            lambda tests: {*filter(is_flaky, tests)},
         )
         verdict = self._verdict(outcome, ignored, files) if outcome else Verdict(Status.LIVE)
-        if UNCOMPILED.search(verdict.log) and (problem := hearing.syntax_problem()):
+        if UNCOMPILED.search(verdict.log) and (problem := trials.syntax_problem()):
             return Verdict(Status.COMPILE_ERROR, reason=problem, log=verdict.log, engine="warm"), everything
-        reach = hearing.reach
+        reach = trials.bearing.reach
         if verdict.status is Status.LIVE and not reach.is_seen and context.are_generated:
             verdict = Verdict(Status.NO_COVERAGE)
         if verdict.killers or verdict.status is Status.LIVE:
@@ -97,21 +101,23 @@ class PythonJudge:
             verdict,
             covering=packed(court.coverage.everyone if reach.is_general else reach.tests),
             engine="warm",
-            executed=len(hearing.executed),
-            load_seconds=hearing.loading,
+            executed=len(trials.executed),
+            load_seconds=trials.loading,
         )
         decider = verdict.killers[0] if verdict.killers and not context.counts_failures else ""
         entered = outcome.said.get("finished", {}).get("entered") if outcome else []
         # Which tests mention a definition, or run it at all, may change with any function.
-        is_chosen_by_name = reach.at_import and not reach.is_general and not decider
-        if verdict.status is Status.TIMEOUT or is_chosen_by_name or hearing.is_unrun:
+        is_chosen_by_name = trials.bearing.is_by_mentions and not decider
+        if verdict.status is Status.TIMEOUT or is_chosen_by_name or trials.bearing.is_unrun:
             entered = None
         ran = court.coverage.bits(outcome.started if outcome else ())
         if entered is None or len(mutant.edits) > 1 or ran & court.coverage.unseeing:
             return verdict, everything
         edit = mutant.edits[0]
         content = context.sources[edit.path].content
-        return verdict, court.registrar.evidence(edit, content, hearing.lines[edit.path], entered, decider)
+        return verdict, court.registrar.evidence(
+            edit, content, trials.bearing.lines[edit.path], entered, decider
+        )
 
     def _cold(self, files: Mapping[str, bytes]) -> Verdict:
         context, baseline = self._context, self._context.baseline
