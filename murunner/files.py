@@ -6,6 +6,8 @@ import uuid
 from functools import cache
 from pathlib import Path
 
+from murunner import __version__
+
 
 def write_atomically(path: Path, content: bytes) -> None:
     """A reader sees the old file or the new one, whatever happens meanwhile."""
@@ -37,8 +39,16 @@ def cache_folder(name: str) -> Path:
 
 
 @cache
-def own_digest(language: str = "java") -> str:
-    """Tells this version of our engines from any other, so that nothing is reused across them."""
+def own_digest(*parts: str) -> str:
+    """Tells this version of the engine and these packages from any other: nothing is reused across them."""
     package = Path(__file__).parent
-    files = sorted(path for part in ("engine", language) for path in (package / part).rglob("*.*"))
-    return digest(*(path.read_bytes() for path in files if path.suffix in (".py", ".java")))
+    files = [
+        *package.glob("*.py"),
+        *(f for part in ("engine", *parts) for f in (package / part).rglob("*.*")),
+    ]
+    return digest(*(path.read_bytes() for path in sorted(files) if path.suffix in (".py", ".java")))
+
+
+def own_version() -> str:
+    """With a digest, since murunner may be installed from any commit."""
+    return f"{__version__} (build {own_digest('java', 'python', 'cluster')[:8]})"

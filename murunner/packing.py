@@ -10,7 +10,7 @@ from pathlib import Path
 from murunner.engine.options import Generated, Supplied
 from murunner.engine.parcel import Parcel
 from murunner.errors import UsageError
-from murunner.java.maven import REPOSITORY_OPTIONS, REPOSITORY_VALUES, given_credentials
+from murunner.java.maven import given_credentials, located_words
 from murunner.java.options import JavaOptions
 from murunner.python.options import PythonOptions
 
@@ -65,14 +65,9 @@ def _java(java: JavaOptions, leave_out: Sequence[Path]) -> tuple[Parcel, Languag
     from murunner.java.project import open_project
 
     # Where artifacts come from is each machine's own affair, and its settings hold its credentials.
-    arguments, settings, words = [], set(), iter(java.maven_arguments)
-    for word in words:
-        if REPOSITORY_OPTIONS.get(word) == 2:
-            settings.add(Path(next(words, "")).resolve())
-        elif word.startswith(REPOSITORY_VALUES):
-            settings.add(Path(word.partition("=")[2]).resolve())
-        else:
-            arguments.append(word)
+    located = list(located_words(java.maven_arguments))
+    arguments = [words[0] for words, path in located if not path]
+    settings = {path.resolve() for _, path in located if path}
 
     project = open_project(java, [*leave_out, *settings])
     parcel = Parcel(project.root)

@@ -6,11 +6,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from murunner import __version__
 from murunner.engine.options import Generated, RunOptions, Supplied
 from murunner.engine.protocol import Progress, Subject
 from murunner.errors import UsageError
-from murunner.files import digest
+from murunner.files import digest, own_version
 from murunner.java.options import JavaOptions
 from murunner.model import Mutant, Shard, Source
 from murunner.phrases import how_to_install
@@ -131,7 +130,7 @@ class Request:
         return [mutants[position] for position in positions], Shard(
             number,
             count,
-            __version__,
+            own_version(),
             commit_of(parcel.root),
             parcel.digests(),
             options,

@@ -45,7 +45,7 @@ def module_folders(project: Path) -> list[ModuleFolders]:
         test = Folders((project / "src/test/java",), project / "target/test-classes")
         return [ModuleFolders(project, "UTF-8", main, test)]
     poms = _related_poms(project / "pom.xml")
-    settings = [Path.home() / ".m2/settings.xml", project / ".mvn/maven.config"]
+    settings = [*maven_for(project).settings_files(), project / ".mvn/maven.config"]
     inputs = [
         part for path in [*poms, *settings] if path.is_file() for part in (str(path), path.read_bytes())
     ]
@@ -72,7 +72,8 @@ def _related_poms(first: Path) -> dict[Path, str]:
         model = read_pom(pom)
         found[pom] = _text(model, "artifactId")
         pending.append(pom.parent / (_text(model, "parent/relativePath") or ".."))
-        pending += [pom.parent / (module.text or "").strip() for module in model.iter("{*}module")]
+        modules = model.iter("{*}module", "{*}subproject")
+        pending += [pom.parent / (module.text or "").strip() for module in modules]
     return found
 
 

@@ -96,7 +96,7 @@ def test_a_credential_among_mavens_arguments_is_refused_and_not_repeated(tmp_pat
     check_holds_no_secret(JavaOptions(tmp_path, maven_arguments=("-Dauth.tests=false", "-Dlevel=3")))
     with pytest.raises(UsageError, match=r"-Drepo\.password=\.\.\. looks like a credential"):
         check_holds_no_secret(JavaOptions(tmp_path, maven_arguments=tuple(words)))
-    assert "hunter2" in Maven(tmp_path / "mvn", tuple(words)).credentials()
+    assert "hunter2" in Maven(tmp_path / "mvn", tuple(words)).credentials(tmp_path)
 
 
 def test_a_project_past_the_limit_is_refused_with_its_largest_file(tmp_path, monkeypatch):
@@ -104,3 +104,14 @@ def test_a_project_past_the_limit_is_refused_with_its_largest_file(tmp_path, mon
     monkeypatch.setattr(parcels, "LARGEST", 99)
     with pytest.raises(UsageError, match=r"largest file is .*dump"):
         pack(JavaOptions(tmp_path), Generated(), [])[0].packed()
+
+
+def test_credentials_are_found_in_the_settings_and_in_the_projects_options(tmp_path):
+    settings = tmp_path / "settings.xml"
+    settings.write_text(
+        "<server><password> one two </password><db.token>three</db.token><id>four</id></server>"
+    )
+    (tmp_path / ".mvn").mkdir()
+    (tmp_path / ".mvn/maven.config").write_text("-Dapi.secret=five5\n-Dregion=north\n")
+    found = {*Maven(tmp_path / "mvn", ("-s", str(settings))).credentials(tmp_path)}
+    assert found & {"one two", "three", "four", "five5", "north"} == {"one two", "three", "five5"}

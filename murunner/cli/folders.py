@@ -2,18 +2,18 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 import msgspec
 
 from murunner.cli.places import shown
+from murunner.engine.locking import locked
+from murunner.engine.snapshot import OUR_MARK
 from murunner.errors import UsageError
 from murunner.files import digest, write_atomically
 
-MARKER = ".murunner"
-LOCK = ".murunner.lock"
 SOURCE_FOLDERS = {"src", "project-src", "project-test-classes"}
 
 
@@ -56,29 +56,20 @@ class OwnedFolder:
     @contextmanager
     def locked(self, note: Callable[[str], None], ignore_in_git: bool = False) -> Iterator[None]:
         """Make the folder, and keep other runs out of it."""
-        from filelock import FileLock, Timeout
-
-        try:
-            self.path.mkdir(parents=True, exist_ok=True)
-            # Among the user's own files, ours would hide those from git too.
-            if ignore_in_git and not any(self.path.iterdir()):
-                (self.path / ".gitignore").write_text("*\n")
-            lock = FileLock(self.path / LOCK)
+        with ExitStack() as held:
             try:
-                lock.acquire(blocking=False)
-            except Timeout:
-                note(f"Another run is using {shown(self.path)}. Waiting for it to end.")
-                lock.acquire()
-        except OSError as error:
-            raise UsageError(
-                f"Cannot write to {shown(self.path)}: {error.strerror}. Choose another {self._option}."
-            ) from error
-        try:
-            if not (self.path / MARKER).exists():
+                self.path.mkdir(parents=True, exist_ok=True)
+                # Among the user's own files, ours would hide those from git too.
+                if ignore_in_git and not any(self.path.iterdir()):
+                    (self.path / ".gitignore").write_text("*\n")
+                held.enter_context(locked(self.path, note, shown(self.path)))
+            except OSError as error:
+                raise UsageError(
+                    f"Cannot write to {shown(self.path)}: {error.strerror}. Choose another {self._option}."
+                ) from error
+            if not (self.path / OUR_MARK).exists():
                 self._record({})
             yield
-        finally:
-            lock.release()
 
     def replace_all(self, contents: Mapping[str, bytes]) -> None:
         """Make these our files in the folder: those of an earlier run that are not among them go."""
@@ -129,13 +120,13 @@ class OwnedFolder:
             )
 
     def _files(self) -> dict[str, list[str]]:
-        if not (content := self._read(MARKER)):
+        if not (content := self._read(OUR_MARK)):
             return {}
         try:
             marker = msgspec.json.decode(content, type=_Marker)
         except (msgspec.DecodeError, UnicodeDecodeError):
             raise UsageError(
-                f"{shown(self.path / MARKER)} is damaged. Remove the folder, or use another {self._option}."
+                f"{shown(self.path / OUR_MARK)} is damaged. Remove the folder, or use another {self._option}."
             ) from None
         if marker.option != self._option:
             raise UsageError(
@@ -145,7 +136,7 @@ class OwnedFolder:
         return {name: digests for name, digests in marker.files.items() if _stays_inside(name)}
 
     def _record(self, files: dict[str, list[str]]) -> None:
-        write_atomically(self.path / MARKER, msgspec.json.encode(_Marker(self._option, files)))
+        write_atomically(self.path / OUR_MARK, msgspec.json.encode(_Marker(self._option, files)))
 
 
 def _stays_inside(name: str) -> bool:

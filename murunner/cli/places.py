@@ -6,7 +6,7 @@ from pathlib import Path
 
 from murunner.cli.arguments import Judging, Located
 from murunner.errors import UsageError
-from murunner.java.options import JavaOptions
+from murunner.java.options import PLAIN_SOURCES, JavaOptions, is_java_project
 from murunner.python.options import Gates, PythonOptions
 
 PYTHON_MARKS = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", ".pytest.ini", "tox.ini")
@@ -26,7 +26,7 @@ def _has_pom(folder: Path) -> bool:
 
 
 def without_maven(folder: Path) -> bool:
-    return (folder / "project-src").is_dir() and not _has_pom(folder)
+    return (folder / PLAIN_SOURCES).is_dir() and not _has_pom(folder)
 
 
 def _is_marked_python(folder: Path) -> bool:
@@ -80,7 +80,7 @@ def language_options(arguments: Judging) -> JavaOptions | PythonOptions:
     project = project_folder(arguments.maven_project)
     if not project.is_dir():
         raise UsageError(f"There is no folder {project}. Name the project's folder with -project.")
-    is_java = _has_pom(project) or without_maven(project) or any(project.glob("*.gradle*"))
+    is_java = is_java_project(project)
     is_python = _is_marked_python(project) or (
         not is_java and any(any(project.glob(f"{'*/' * depth}*.py")) for depth in range(4))
     )

@@ -2,13 +2,11 @@
 
 import sys
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Protocol
 
-from murunner import __version__
 from murunner.engine.protocol import Judgement, Progress, Subject
-from murunner.files import digest
+from murunner.files import own_version
 
 
 class Portable(Protocol):
@@ -47,11 +45,6 @@ class Answers:
     notes: tuple[str, ...]
 
 
-@cache
 def edition() -> str:
     """Both ends must agree in this before anything else is unpickled."""
-    package = Path(__file__).parents[1]
-    parts = ("engine", "java", "python", "cluster")
-    files = [*package.glob("*.py"), *(path for part in parts for path in (package / part).rglob("*.*"))]
-    code = digest(*(path.read_bytes() for path in sorted(files) if path.suffix in (".py", ".java")))
-    return f"murunner {__version__} (build {code[:8]}) on Python {sys.version_info[0]}.{sys.version_info[1]}"
+    return f"murunner {own_version()} on Python {sys.version_info[0]}.{sys.version_info[1]}"

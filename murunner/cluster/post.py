@@ -1,18 +1,15 @@
 """What runs inside a Dask worker: it keeps the machine's copy of the project, and passes calls to a host."""
 
-import fcntl
 import os
 import pickle
 import socket
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 import uuid
 from contextlib import ExitStack, suppress
 from multiprocessing.connection import Connection
-from pathlib import Path
 
 from distributed import get_worker
 from distributed.worker import WORKER_ANY_RUNNING
@@ -22,8 +19,7 @@ from murunner.cluster.host import PARTING_SECONDS, explained
 from murunner.cluster.messages import Arrival, Lost, edition
 from murunner.engine.parcel import unpack
 from murunner.engine.pool import default_jobs
-from murunner.engine.scratch import Scratch, remove
-from murunner.errors import MurunnerError
+from murunner.engine.scratch import Scratch, remove, shared_scratch
 
 LEASE_CHECK = 0.2
 
@@ -60,7 +56,7 @@ class Post:
     def __init__(self, lease: str, run: str, jobs: int | None) -> None:
         worker = get_worker()
         self._held = ExitStack()
-        self.copy = self._share(run) / "copy"
+        self.copy = self._held.enter_context(shared_scratch(run)) / "copy"
         with FileLock(self.copy.with_name("unpacking")):
             if not (token := self.copy.with_name("machine")).exists():
                 token.write_text(uuid.uuid4().hex)
@@ -87,21 +83,6 @@ class Post:
             self._close()
 
         threading.Thread(target=watch, daemon=True).start()
-
-    def _share(self, run: str) -> Path:
-        """Laid out like any scratch folder, but held by all the workers of the run on this machine."""
-        folder = Path(tempfile.gettempdir()).resolve() / f"murunner-{os.getuid()}-{run}"
-        while True:
-            folder.mkdir(mode=0o700, exist_ok=True)
-            if folder.lstat().st_uid != os.getuid():
-                raise MurunnerError(f"{folder} belongs to another user. Give the worker a TMPDIR of its own.")
-            with suppress(FileNotFoundError), ExitStack() as attempt:  # It was being swept.
-                lock = attempt.enter_context((folder / "lock").open("a"))
-                fcntl.flock(lock, fcntl.LOCK_SH)
-                if os.path.samestat(os.fstat(lock.fileno()), (folder / "lock").stat()):
-                    (folder / "held").touch()
-                    self._held.enter_context(attempt.pop_all())
-                    return folder
 
     def unpack(self, packed: bytes) -> None:
         with FileLock(self.copy.with_name("unpacking")):

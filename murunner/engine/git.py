@@ -80,7 +80,8 @@ class Git:
 
     def changed_files(self, base: str) -> dict[str, str]:
         """Each with the name that it had, so that moving a file does not change all its lines."""
-        words = iter(self._names("diff", "--name-status", "-z", "--find-renames", "--relative", base, "--"))
+        options = ("--name-status", "-z", "--find-renames", "--relative", "--ignore-submodules=none")
+        words = iter(self._names("diff", *options, base, "--"))
         changed = {}
         for status in words:
             earlier = next(words)

@@ -95,15 +95,18 @@ def run(
             random.Random(options.seed).shuffle(pending)
         if mutants:
             progress.start(len(mutants), len(reused))
+        flaky = judges.flaky() if pending else frozenset()
         while pending:
             with closing(judges.judge_all(pending, reference=False)) as judgements:
                 for mutant, judgement in judgements:
                     store.record([(mutant, keys[mutant.id], judgement)])
+                    # At once, since an interrupted run would forget that they are flaky.
+                    if (known := judges.flaky()) != flaky or not known.isdisjoint(judgement.verdict.killers):
+                        store.forget_kills(flaky := known)
                     if mutant.id not in verdicts:
                         progress.judged(mutant, judgement.verdict)
                     verdicts[mutant.id] = judgement.verdict
             # A test may turn out to be flaky only after it has killed.
-            flaky = judges.flaky()
             pending = [mutant for mutant in mutants if not flaky.isdisjoint(verdicts[mutant.id].killers)]
 
         results = store.results()

@@ -1,17 +1,19 @@
 """Scratch folders: where mutants may do their worst, and how that is undone."""
 
 import contextlib
+import fcntl
 import itertools
 import os
 import shutil
 import stat
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from murunner.engine.changes import Changes, State, facts_of, scan
+from murunner.errors import MurunnerError
 
 
 def remove(path: Path) -> None:
@@ -44,11 +46,35 @@ def mirror(source: Path, target: Path, wanted: State, found: State) -> list[str]
     return [*stale, *missing]
 
 
+def _scratch_place() -> tuple[Path, str]:
+    return Path(tempfile.gettempdir()).resolve(), f"murunner-{os.getuid()}-"
+
+
+@contextlib.contextmanager
+def shared_scratch(name: str) -> Iterator[Path]:
+    """A folder that several processes hold. Once none does, the next `Scratch` sweeps it away."""
+    temporary, prefix = _scratch_place()
+    folder = temporary / f"{prefix}{name}"
+    while True:
+        folder.mkdir(mode=0o700, exist_ok=True)
+        if folder.lstat().st_uid != os.getuid():
+            raise MurunnerError(f"{folder} belongs to another user. Give the worker a TMPDIR of its own.")
+        with contextlib.suppress(FileNotFoundError), contextlib.ExitStack() as attempt:  # It was being swept.
+            lock = attempt.enter_context((folder / "lock").open("a"))
+            fcntl.flock(lock, fcntl.LOCK_SH)
+            if os.path.samestat(os.fstat(lock.fileno()), (folder / "lock").stat()):
+                (folder / "held").touch()
+                held = attempt.pop_all()
+                break
+    with held:
+        yield folder
+
+
 class Scratch:
     """The scratch space of one run. What killed runs left behind goes when the next one starts."""
 
     def __init__(self) -> None:
-        temporary, prefix = Path(tempfile.gettempdir()).resolve(), f"murunner-{os.getuid()}-"
+        temporary, prefix = _scratch_place()
         for lock in temporary.glob(f"{prefix}*/held"):
             with contextlib.suppress(Timeout, OSError), FileLock(lock.with_name("lock"), timeout=0):
                 remove(lock.parent)

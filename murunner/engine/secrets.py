@@ -4,26 +4,42 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import filterfalse
 
 from murunner.errors import MurunnerError
 
 SECRET_NAME = re.compile(r"(?i)secret|token|pass|pwd|key|credential|auth")
 # Values of these say where things are, and a stack trace without them would be unreadable.
 HARMLESS = re.compile(r"PATH|(OLD)?PWD|(\w+_)?HOME|USER|LOGNAME|SHELL|TERM|LANG|LC_\w+|TMPDIR|_")
+ASSIGNED = re.compile(r"""(?<![\w.-])([\w.-]+)=(?=("[^"]*"|'[^']*'|[^\s&;]+))""")
+ELEMENT = re.compile(r"<([\w.-]+)>\s*([^<]*[^<\s])\s*<")
 TELLING = 12  # So many characters give a secret away.
+
+
+def secret_settings(text: str) -> list[str]:
+    """The values of those that sound secret: in options, in the query of a URL, or in XML."""
+    pairs = [*ASSIGNED.findall(text), *ELEMENT.findall(text)]
+    values = (value.strip("\"'") for name, value in pairs if SECRET_NAME.search(name))
+    return [value for value in values if len(value) >= 4 and value not in ("true", "false")]
+
+
+def _is_path(value: str) -> bool:
+    """It says where a secret is, at most, and it is a part of other paths."""
+    return os.path.isabs(value) and os.path.exists(value)
 
 
 def redactor(credentials: Iterable[str] = ()) -> Callable[[str], str]:
     """Short values, such as "true", are hidden only under a name that sounds secret."""
     hidden = dict.fromkeys(filter(None, credentials), "[hidden]")
     for name, value in os.environ.items():
+        hidden |= dict.fromkeys(secret_settings(value), "[hidden]")
         if len(value) >= (4 if SECRET_NAME.search(name) else 8) and not HARMLESS.fullmatch(name):
             hidden[value] = f"[${name}]"
             if SECRET_NAME.search(name):  # A key of several lines may be printed indented, or in part.
                 hidden |= {
                     line: f"[${name}]" for line in map(str.strip, value.splitlines()) if len(line) >= 8
                 }
-    longest_first = sorted(hidden, key=len, reverse=True)
+    longest_first = sorted(filterfalse(_is_path, hidden), key=len, reverse=True)
 
     def pattern(value: str) -> str:
         """A long secret may have been cut short with the line that it was in."""

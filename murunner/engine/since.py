@@ -23,10 +23,13 @@ def changed_only(
     git = Git(root, "--since")
     base = _merge_base(git, ref)
     paths = {edit.path for mutant in mutants for edit in mutant.edits if sources[edit.path].content}
-    untracked = paths.intersection(git.untracked())
-    spans = {path: [(0, len(sources[path].content) + 1)] for path in untracked}
-    for path, earlier in git.changed_files(base).items():
-        if path in paths and path not in untracked:
+    untracked, changed = git.untracked(), git.changed_files(base)
+    # Of a submodule, or another repository in this one, git names only the folder.
+    nested = tuple(name.rstrip("/") + "/" for name in (*untracked, *changed) if (root / name).is_dir())
+    whole = paths.intersection(untracked) | {path for path in paths if path.startswith(nested)}
+    spans = {path: [(0, len(sources[path].content) + 1)] for path in whole}
+    for path, earlier in changed.items():
+        if path in paths and path not in whole:
             spans[path] = _spans(git.diff(base, *{path, earlier}), sources[path].content)
     return [
         mutant for mutant in mutants if any(_touches(edit, spans.get(edit.path, [])) for edit in mutant.edits)

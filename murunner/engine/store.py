@@ -46,6 +46,12 @@ def _decoded(data: str, kind: type[Row]) -> Row:
         raise sqlite3.DatabaseError(error) from error
 
 
+def _judgement(data: bytes) -> Judgement | None:
+    with suppress(zlib.error, msgspec.DecodeError):  # What cannot be read is judged again.
+        return msgspec.msgpack.decode(zlib.decompress(data), type=Judgement)
+    return None
+
+
 class Store:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
@@ -83,9 +89,18 @@ class Store:
                     data = zlib.compress(msgspec.msgpack.encode(judgement), 1)
                     db.execute("REPLACE INTO reusable SELECT ?, number, ? FROM run", (key, data))
 
+    def forget_kills(self, tests: frozenset[str]) -> None:
+        """No later run is to reuse what these flaky tests have killed."""
+        rows = self._db.execute("SELECT key, data FROM reusable") if tests else ()
+        found = ((key, _judgement(data)) for key, data in rows)
+        keys = [(key,) for key, each in found if each and not tests.isdisjoint(each.verdict.killers)]
+        with self._db as db:
+            db.executemany("DELETE FROM reusable WHERE key = ?", keys)
+
     def adopt(self, results: Results, shards: Iterable[Path]) -> None:
         """Make merged results the latest run, and keep what the stores of its shards can reuse."""
         self.begin(results.run, results.sources, results.mutants)
+        flaky = frozenset[str]()
         with self._db as db:
             db.executemany(
                 "INSERT INTO verdicts VALUES (?, ?)", ((id_, _json(v)) for id_, v in results.verdicts.items())
@@ -96,12 +111,13 @@ class Store:
                         "SELECT key, data FROM reusable WHERE run = (SELECT number FROM run)"
                     )
                     db.executemany("REPLACE INTO reusable SELECT ?, number, ? FROM run", rows)
+                    (run,) = shard._db.execute("SELECT data FROM run").fetchone()
+                    flaky = flaky.union(part.flaky if (part := _decoded(run, Run).shard) else ())
+        self.forget_kills(flaky)
 
     def lookup(self, key: str) -> Judgement | None:
         row = self._db.execute("SELECT data FROM reusable WHERE key = ?", (key,)).fetchone()
-        with suppress(zlib.error, msgspec.DecodeError):  # What cannot be read is judged again.
-            return msgspec.msgpack.decode(zlib.decompress(row[0]), type=Judgement) if row else None
-        return None
+        return _judgement(row[0]) if row else None
 
     def results(self, pick: Pick | None = None) -> Results | None:
         """The latest run, as far as it got; with `pick`, only those mutants of it."""

@@ -4,25 +4,23 @@ import contextlib
 import os
 import re
 import shutil
-import time
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 import msgspec
-from filelock import FileLock, Timeout
 
 from murunner.engine.options import Engine, RunOptions
 from murunner.engine.scratch import Scratch, Workspace, place, remove
 from murunner.errors import BaselineError
-from murunner.files import cache_folder, digest, own_digest, write_atomically
+from murunner.files import digest, own_digest
 from murunner.java.build import Build
+from murunner.java.build_shelf import BuildShelf
 from murunner.java.maven import error_lines
 from murunner.java.maven_run import MavenOutcome, MavenRun
 from murunner.java.recorder import Recorder
 from murunner.java.surefire import Outcome
 
-BUILDS_KEPT = 12
 SURVEYED = "warm-"  # Starts the name of each folder in which the warm engine keeps a survey.
 ALWAYS_READ = (
     "JAVA_TOOL_OPTIONS",
@@ -42,7 +40,7 @@ def setting_digest(run: MavenRun) -> str:
     project, maven = run.project, run.maven
     wrapper = maven.executable.parent == project.root
     return digest(
-        own_digest(),
+        own_digest("java"),
         run.jdk.release,
         repr((project.root.name, project.start, run.named, run.tested_module, maven.arguments)),
         "" if wrapper else repr([(jar.name, jar.stat().st_size) for jar in maven.libraries(project.root)]),
@@ -55,19 +53,18 @@ def setting_digest(run: MavenRun) -> str:
 class Built:
     """A build, and the folder that holds its tree and whatever else is derived from it."""
 
+    folder: Path  # Once it is loaded, derived or made.
+
     def __init__(self, run: MavenRun, scratch: Scratch, with_tests: bool, options: RunOptions) -> None:
         self._run, self._scratch, self._goal = run, scratch, "test" if with_tests else "test-compile"
-        self._held = contextlib.ExitStack()
         snapshot = run.project.snapshot
         rest = {path: not path.endswith(".java") and content for path, content in snapshot.files.items()}
         # The builds of one family differ only in what their Java files hold.
         self._family = digest(setting_digest(run), repr((rest, snapshot.folders)), self._goal)
-        key = f"{self._family}-{digest(repr(snapshot.files))}"
-        self._shelf = cache_folder("builds")
-        self._key = key if options.use_cache else None
+        self._key = f"{self._family}-{digest(repr(snapshot.files))}"
+        self._shelf, self._reuses = BuildShelf(scratch.folder.name), options.use_cache
         self._keeps_red = options.skip_failing
         self._wants_maven = options.engine is Engine.COLD
-        self.folder = scratch.folder / f"built-{self._goal}"
         self._unconfirmed: Build | None = None
 
     @property
@@ -75,7 +72,7 @@ class Built:
         return self.folder / "tree"
 
     def load(self) -> Build | None:
-        for folder in self._shelf.glob(f"{self._key}-*") if self._key else ():
+        for folder in self._shelf.folder.glob(f"{self._key}-*") if self._reuses else ():
             if build := self._usable(folder):
                 os.utime(folder)
                 self.folder = folder
@@ -84,8 +81,7 @@ class Built:
 
     def _usable(self, folder: Path) -> Build | None:
         with contextlib.suppress(OSError):
-            self._hold(folder)
-            build = msgspec.msgpack.decode((folder / "build").read_bytes(), type=Build)
+            build = msgspec.msgpack.decode(self._shelf.read(folder), type=Build)
             unfit = (_is_red(build) and not self._keeps_red) or (build.is_derived and self._wants_maven)
             return build if not unfit and _is_current(build) else None
         return None
@@ -93,7 +89,7 @@ class Built:
     def earlier(self) -> tuple[Path, Build] | None:
         """The folder of the latest survey of a build that differs only in what javac read, and that build."""
         with contextlib.suppress(FileNotFoundError):  # Another run is clearing the shelf.
-            surveys = self._shelf.glob(f"{self._family}-*/{SURVEYED}*") if self._key else ()
+            surveys = self._shelf.folder.glob(f"{self._family}-*/{SURVEYED}*") if self._reuses else ()
             for survey in sorted(surveys, key=lambda folder: -folder.stat().st_mtime):
                 if build := self._usable(survey.parent):
                     compiled = {path for step in build.steps for path in step.sources}
@@ -103,7 +99,7 @@ class Built:
 
     def derive(self, tree: Path, build: Build, files: Mapping[str, bytes | None]) -> Build:
         """An earlier build with these files in its tree. No test has run, so it is kept once confirmed."""
-        self._open_folder()
+        self.folder = self._shelf.open(self._key)
         shutil.copytree(tree, self.tree, copy_function=os.link)
         place(self.tree, files)
         self._unconfirmed = replace(self._of_this_project(build), is_derived=True)
@@ -119,27 +115,13 @@ class Built:
         self._unconfirmed = None
 
     def _keep(self, build: Build) -> None:
-        write_atomically(self.folder / "build", msgspec.msgpack.encode(build))
-
-    def _hold(self, folder: Path) -> None:
-        """A lock of our own in the folder tells other runs not to clear it away."""
-        if not folder.is_dir():
-            raise FileNotFoundError(folder)
-        lock = folder / f"{self._scratch.folder.name}.lock"
-        if not lock.exists():
-            self._held.callback(lock.unlink, missing_ok=True)
-            self._held.enter_context(FileLock(lock, thread_local=False))
-
-    def _open_folder(self) -> None:
-        if self._key:
-            self._clear_shelf()
-            self.folder = self._shelf / f"{self._key}-{self._scratch.folder.name}"
-        self.folder.mkdir(exist_ok=True)
-        self._hold(self.folder)
+        self._shelf.keep(self.folder, msgspec.msgpack.encode(build))
 
     def make(self) -> Build:
         self._unconfirmed = None
-        self._open_folder()
+        if not self._reuses:  # Whatever made the user distrust them would mislead the next run too.
+            self._shelf.give_up(self._family)
+        self.folder = self._shelf.open(self._key)
         workspace = self._scratch.workspace(self._run.project.root.name)
         recorder, outcome = self._attempt(workspace, with_git=False)
         # Few builds look at the history, so it is copied only for those.
@@ -177,20 +159,8 @@ class Built:
                 names.update((a or b).decode() for a, b in VARIABLE.findall(snapshot.read(path)))
         return replace(build, variables={name: _variable(name) for name in names}, files=dict(snapshot.files))
 
-    def _clear_shelf(self) -> None:
-        with contextlib.suppress(FileNotFoundError):  # Another run is clearing it too.
-            newest = sorted(self._shelf.iterdir(), key=lambda folder: -folder.stat().st_mtime)
-            for rank, folder in enumerate(newest):
-                abandoned = not (folder / "build").exists() and time.time() - folder.stat().st_mtime > 10
-                if rank >= BUILDS_KEPT or abandoned:
-                    with contextlib.suppress(Timeout), contextlib.ExitStack() as locks:
-                        for lock in folder.glob("*.lock"):
-                            locks.enter_context(FileLock(lock, timeout=0))
-                        (folder / "build").unlink(missing_ok=True)
-                        remove(folder)
-
     def close(self) -> None:
-        self._held.close()
+        self._shelf.close()
 
 
 def _variable(name: str) -> str:

@@ -98,10 +98,11 @@ class ColdEngine:
             self._note(confinement.note)
         return confinement
 
-    def judge(self, workspace: Workspace, files: Mapping[str, bytes], alone: bool) -> Verdict:
+    def judge(self, workspace: Workspace, files: Mapping[str, bytes], alone: bool) -> tuple[Verdict, bool]:
+        """Also whether chance had a part in the verdict."""
         confinement = self.settle(workspace)
         outcome = self._attempt(workspace, files, confinement)
-        failed = self._failed(outcome)
+        at_first = failed = self._failed(outcome)
         if not alone and (outcome.code or failed) and (confinement.writable or CLASH.search(outcome.output)):
             raise Crowded
         if outcome.code == 0 and failed and all(map(self._may_fail_by_chance, failed)):
@@ -114,6 +115,11 @@ class ColdEngine:
             # Later modules were not reached, and they may not compile.
             compiled = self._attempt(workspace, files, confinement, "test-compile")
             outcome = compiled if compiled.code else outcome
+        by_chance = {case.test for case in at_first} - {case.test for case in failed}
+        self._reliability.unsteady |= by_chance
+        return self._verdict(outcome, failed), bool(by_chance)
+
+    def _verdict(self, outcome: MavenOutcome, failed: list[Case]) -> Verdict:
         log = "\n".join(case.failure for case in failed[:5]) + "\n" + outcome.output
         if outcome.timeout:
             return Verdict(Status.TIMEOUT, fails=1, reason=outcome.timeout, log=log)

@@ -1,6 +1,7 @@
 """A build made from an earlier one by the warm javac, after edits that stay within method bodies."""
 
 from contextlib import suppress
+from pathlib import PurePosixPath
 
 from murunner.engine.scratch import Scratch
 from murunner.engine.worker import WorkerDied, WorkerFailed
@@ -16,10 +17,13 @@ def derive_build(built: Built, project: Project, scratch: Scratch, compilers: Co
     if not (earlier := built.earlier()):
         return None
     tree, build = earlier[0].with_name("tree"), earlier[1]
-    compilers.open(build, tree)
-    compilers.start_one()
     snapshot = project.snapshot
     edited = {path: snapshot.read(path) for path in build.edited(snapshot.files)}
+    made = (path for path in tree.rglob("*.java") if path.relative_to(tree).as_posix() not in snapshot.files)
+    if {path.name for path in made} & {PurePosixPath(path).name for path in edited}:
+        return None  # The build copies it, as a resource.
+    compilers.open(build, tree)
+    compilers.start_one()
     workspace = scratch.workspace(project.root.name)
     try:
         workspace.fill(tree, build.root)

@@ -5,18 +5,21 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from murunner.engine.generating import byte_offsets, encoder, shortest_splice, unused_id
 from murunner.engine.options import Generated
+from murunner.files import digest
 from murunner.java import tree
 from murunner.java.operators import select, targets
 from murunner.java.operators.change import Change, Splice
 from murunner.java.operators.facts import member_of
-from murunner.java.operators.guards import Guard
+from murunner.java.operators.guards import Guard, without_comments
 from murunner.java.operators.places import Places
 from murunner.java.operators.search import changes_in
 from murunner.java.operators.table import Operator
+from murunner.java.project import declared_class
 from murunner.java.tree import CLASSES, Node, Unit
 from murunner.model import Edit, Mutant
 
@@ -28,7 +31,7 @@ class Generation:
     mutants: tuple[Mutant, ...]
     switches: dict[str, Guard]  # By mutant id, for those that can go behind a switch.
     problems: tuple[str, ...]  # The files and sites that could not be handled.
-    matched_targets: tuple[str, ...]  # Those of the targets and excludes that name a class here.
+    matched_targets: tuple[str, ...]  # Those that name a class here.
     seconds: dict[str, float]  # As in Run.generation_seconds.
 
 
@@ -42,7 +45,7 @@ def generate(
 ) -> Generation:
     began, generator = time.perf_counter(), _Generator(root, encoding, choice)
     generator.add_all(generator.read(files), options)
-    matched = tuple(name for name in (*choice.targets, *choice.excludes) if name in generator.matched)
+    matched = tuple(name for name in choice.targets if name in generator.matched)
     mutants = tuple(generator.mutants.values())
     seconds = generator.seconds | {"": time.perf_counter() - began - sum(generator.seconds.values())}
     return Generation(mutants, generator.switches, tuple(generator.problems), matched, dict(seconds))
@@ -64,11 +67,11 @@ class _Generator:
         texts = []
         for file in sorted(self._root / file for file in files if not file.name.endswith("-info.java")):
             try:
-                text = decoded(file.read_bytes(), self._encoding)
+                text = decoded(content := file.read_bytes(), self._encoding)
             except (OSError, UnicodeError) as error:
                 self.problems.append(f"{self._relative(file)} was not mutated: {error}")
                 continue
-            self._packages.add(targets.package_of(text))
+            self._packages.add(declared_class(file.name, content).rpartition(".")[0])
             if not self._choice.targets or targets.may_match(self._choice.targets, file, text):
                 texts.append((str(file), text))
         return texts
@@ -105,7 +108,7 @@ class _Generator:
         encode = encoder(self._encoding)
         ends = (at for _, change in found for splice in change.splices for at in (splice.start, splice.end))
         offsets = byte_offsets(unit.text, self._encoding, ends)
-        seen = Counter[str]()
+        seen, pins = Counter[str](), cache(_pins)
         for operator, change in sorted(found, key=lambda pair: pair[1].splices[0].start):
             # Dropped duplicates count too, so that an id does not depend on which operators are chosen.
             identity = f"{path} {operator.id} {_identity(change)}"
@@ -125,14 +128,15 @@ class _Generator:
             self.mutants[name] = Mutant(name, operator.id, edits, place, description)
             if change.wraps and all(_is_text(wrap.before + wrap.after) for wrap in change.wraps):
                 member = member_of(change.node)
-                self.switches[name] = Guard(change.wraps, (member.start, member.end), member.kind == "METHOD")
+                stretch, pin = (member.start, member.end), pins(member)[change.node]
+                self.switches[name] = Guard(change.wraps, stretch, member.kind == "METHOD", pin)
 
     def _is_chosen(self, home: Node) -> bool:
         wanted, unwanted = (
             {pattern for pattern in patterns if targets.matches(pattern, home.symbol.binary_name)}
             for patterns in (self._choice.targets, self._choice.excludes)
         )
-        self.matched |= wanted | unwanted
+        self.matched |= wanted
         return bool(wanted or not self._choice.targets) and not unwanted
 
     def _relative(self, file: Path | str) -> str:
@@ -146,6 +150,12 @@ def _distinct(text: str, changes: Iterable[Change]) -> set[int]:
         first.setdefault(tuple(_essence(text, splice) for splice in change.splices), id(change))
     first.pop((_NO_CHANGE,), None)
     return set(first.values())
+
+
+def _pins(member: Node) -> dict[Node, str]:
+    """They outlast changes to comments, to the layout and to other members."""
+    code = digest(ascii("".join(without_comments(member.text).split())))[:12]
+    return {node: f"{code} {number}" for number, node in enumerate(member.walk())}
 
 
 def _is_text(text: str) -> bool:

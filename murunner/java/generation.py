@@ -70,6 +70,10 @@ class Generations:
         return [problem for _, generation in self._parts for problem in generation.problems]
 
     @property
+    def pins(self) -> dict[str, str]:
+        return {id_: guard.pin for _, generation in self._parts for id_, guard in generation.switches.items()}
+
+    @property
     def seconds(self) -> dict[str, float]:
         parts = [generation.seconds for _, generation in self._parts]
         return {name: sum(part.get(name, 0.0) for part in parts) for part in parts for name in part}

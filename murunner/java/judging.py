@@ -53,8 +53,9 @@ class JavaJudge:
                 )
                 return Judgement(verdict, evidence if ruling.reusable else None, void)
         self._workspace = self._workspace or context.cold.workspace()
-        verdict = _labelled(context.cold.judge(self._workspace, files, alone), "cold")
-        return Judgement(verdict, None if verdict.status is Status.ERROR else everything)
+        verdict, by_chance = context.cold.judge(self._workspace, files, alone)
+        is_reusable = not by_chance and verdict.status is not Status.ERROR
+        return Judgement(_labelled(verdict, "cold"), everything if is_reusable else None)
 
     def close(self) -> None:
         if self._warm:

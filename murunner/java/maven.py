@@ -4,20 +4,20 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from murunner.engine.processes import run_to_end
-from murunner.engine.secrets import SECRET_NAME
+from murunner.engine.secrets import SECRET_NAME, secret_settings
 from murunner.errors import UsageError
 from murunner.files import cache_folder, digest, write_atomically
 
 ASM = ("org.ow2.asm:asm:9.11.1",)
 CLASSPATH_GOAL = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath"
 DEPENDENCY = "<dependency><groupId>{}</groupId><artifactId>{}</artifactId><version>{}</version></dependency>"
-# Options that say where artifacts come from, with the number of words that each takes.
-REPOSITORY_OPTIONS = {"-o": 1, "--offline": 1, "-s": 2, "--settings": 2, "-gs": 2, "--global-settings": 2}
+# Options that say where artifacts come from.
+OFFLINE, SETTINGS_OPTIONS = ("-o", "--offline"), ("-s", "--settings", "-gs", "--global-settings")
 REPOSITORY_VALUES = ("-Dmaven.repo.local=", "--settings=", "--global-settings=")
 
 
@@ -51,11 +51,9 @@ class Maven:
         own = self.executable.resolve().parent.parent / "conf/settings.xml"
         return [path for path in (*usual, own, *named) if os.path.isfile(path)]
 
-    def credentials(self) -> list[str]:
-        texts = [path.read_text(errors="replace") for path in self.settings_files()]
-        stored = [
-            found for text in texts for found in re.findall(r"<pass(?:word|phrase)>\s*([^<]{4,}?)\s*<", text)
-        ]
+    def credentials(self, project: Path) -> list[str]:
+        files = [*self.settings_files(), *project.glob(".mvn/*.config")]
+        stored = [found for path in files for found in secret_settings(path.read_text(errors="replace"))]
         return stored + [value for _, value in given_credentials(self.arguments) if len(value) >= 4]
 
     def ask(self, folder: Path, *words: str) -> str:
@@ -67,7 +65,8 @@ class Maven:
 
     def jars(self, *coordinates: str) -> list[Path]:
         """Artifacts, written "group:name:version", and their dependencies, from the user's repositories."""
-        options = self._repository_options()
+        located = located_words(self.arguments)
+        options = tuple(word for words, path in located if path or words[0] in OFFLINE for word in words)
         known = cache_folder("artifacts") / digest(*coordinates, *options)
         if not (known.exists() and all(jar.exists() for jar in _paths(known))):
             dependencies = "".join(DEPENDENCY.format(*artifact.split(":")) for artifact in coordinates)
@@ -89,13 +88,19 @@ class Maven:
                 write_atomically(known, Path(folder, "jars").read_bytes())
         return _paths(known)
 
-    def _repository_options(self) -> tuple[str, ...]:
-        kept: list[str] = []
-        for index, word in enumerate(self.arguments):
-            if word.startswith(REPOSITORY_VALUES):
-                kept.append(word)
-            kept += self.arguments[index : index + REPOSITORY_OPTIONS.get(word, 0)]
-        return tuple(kept)
+
+def located_words(arguments: Sequence[str]) -> Iterator[tuple[tuple[str, ...], Path | None]]:
+    """Each option with its words, and the path if it names Maven's settings or its local repository."""
+    words = iter(arguments)
+    for word in words:
+        if word in SETTINGS_OPTIONS:
+            path = os.path.abspath(next(words, ""))
+            yield (word, path), Path(path)
+        elif word.startswith(REPOSITORY_VALUES):
+            name, _, value = word.partition("=")
+            yield (f"{name}={os.path.abspath(value)}",), Path(value).absolute()
+        else:
+            yield (word,), None
 
 
 def given_credentials(arguments: Sequence[str]) -> list[tuple[str, str]]:
@@ -126,15 +131,9 @@ def find_maven(project: Path | None = None, home: Path | None = None, arguments:
         found = str(project / "mvnw")
     elif not (found := shutil.which("mvn")):
         raise UsageError("Maven was not found. Install it and put mvn on PATH, or name its home with -maven.")
-    return Maven(Path(found).absolute(), tuple(map(_anchored, ["", *arguments], arguments)))
-
-
-def _anchored(previous: str, word: str) -> str:
-    """Maven runs in a copy of the project, where a relative path to its settings would lead nowhere."""
-    if REPOSITORY_OPTIONS.get(previous) == 2:
-        return os.path.abspath(word)
-    name, _, value = word.partition("=")
-    return f"{name}={os.path.abspath(value)}" if word.startswith(REPOSITORY_VALUES) else word
+    # Maven runs in a copy of the project, where a relative path to its settings would lead nowhere.
+    anchored = (word for words, _ in located_words(arguments) for word in words)
+    return Maven(Path(found).absolute(), tuple(anchored))
 
 
 def error_lines(output: str, most: int = 15) -> str:

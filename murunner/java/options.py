@@ -3,6 +3,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+PLAIN_SOURCES = "project-src"
+GRADLE_FILES = ("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts")
+
+
+def is_java_project(folder: Path) -> bool:
+    return any((folder / name).exists() for name in ("pom.xml", PLAIN_SOURCES, *GRADLE_FILES))
+
 
 @dataclass(frozen=True)
 class JavaOptions:

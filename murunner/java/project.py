@@ -11,11 +11,9 @@ from pathlib import Path, PurePosixPath
 from murunner.engine.scratch import place
 from murunner.engine.snapshot import Snapshot
 from murunner.errors import UsageError
-from murunner.java.options import JavaOptions
+from murunner.java.options import GRADLE_FILES, PLAIN_SOURCES, JavaOptions
 
-PLAIN_SOURCES = "project-src"
 PLAIN_TESTS = ("project-test-classes", "test-classes")
-GRADLE_FILES = ("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts")
 COMMENT = rb"//[^\r\n]*|/\*(?s:.*?)\*/"
 GAP, WORD = rb"(?>\s|%s)" % COMMENT, rb"[\w$\x80-\xff]+"
 # Annotations may stand before the package, and Kotlin ends it with no semicolon.

@@ -65,7 +65,7 @@ class JavaSubject:
         self._run = MavenRun(
             self._project, maven, jdk, resolve(java.tests, self._project), self._tested_module(java)
         )
-        self._redact = redactor(maven.credentials())
+        self._redact = redactor(maven.credentials(self.root))
         self._closing = contextlib.ExitStack()
         self._notes = Notes(progress, self._redact)
         self.reliability = Knowledge()
@@ -222,9 +222,9 @@ class JavaSubject:
         return replace(run, generation_seconds=self._generations.seconds) if self._generations else run
 
     def key(self, mutant: Mutant) -> str:
-        if self._warm and mutant.id in self._warm.court.switches:
-            # Its id and its evidence pin it down, so it outlives changes elsewhere in its file.
-            content = [mutant.id, repr([edit.replacement for edit in mutant.edits])]
+        if pin := self._warm and self._warm.court.pins.get(mutant.id):
+            # So it outlives changes elsewhere in its file.
+            content = [mutant.id, pin, repr([edit.replacement for edit in mutant.edits])]
         else:
             files = self._project.snapshot.files
             content = [

@@ -1,5 +1,6 @@
 """The step `compare`: what a patch to the tests does to coverage, scores and single mutants."""
 
+import os
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
@@ -8,7 +9,9 @@ from pathlib import Path
 import pandas as pd
 
 from murunner.engine.git import Git
+from murunner.engine.locking import locked
 from murunner.engine.options import RunOptions
+from murunner.engine.parcel import withheld
 from murunner.engine.protocol import Progress
 from murunner.engine.scratch import remove
 from murunner.engine.snapshot import Snapshot
@@ -22,7 +25,7 @@ from murunner.study.records import SubjectRow, as_csv
 from murunner.study.results import Job
 from murunner.study.running import run_jobs, store_folder
 from murunner.study.scores import Counts, frame, line_coverage, percent, subject_scores
-from murunner.study.stepping import Failures, Watch, locked
+from murunner.study.stepping import Failures, Watch
 from murunner.study.tables import COVERED, OURS, PAPER, SYMBOLS
 from murunner.study.typeset import Column, Section, Table, Value, render, table_files
 
@@ -52,18 +55,25 @@ def compare(
     root = language.snapshot.root
     copy = folder / "project" / root.name
     study.save()
-    with watch("") as progress, locked(folder, progress):
+    with watch("") as progress, locked(folder, progress.note):
         try:
             remove(copy.parent)
             language.copy_to(copy)
             touched = _apply(patch, copy, language.snapshot)
             subjects = _affected(study, subjects, touched)
+            # In the copy, git can no longer tell which files it ignores.
+            private = (
+                [copy / name for name in withheld(language.snapshot, work.send)] if work.scheduler else []
+            )
+            on_copy = replace(work, send=tuple(copy / os.path.relpath(path, root) for path in work.send))
             moved = {"project": str(copy / study.project.resolve().relative_to(root)), **language.tools()}
             patched = Study(folder, replace(study.settings, **moved))
             patched.write(SUBJECTS, as_csv(SubjectRow, subjects))
             failures: Failures = {}
-            for each, when in ((study, "Without the patch: "), (patched, "With the patch: ")):
-                failures |= _bring_up_to_date(each, when, subjects, operators, work, watch)
+            for each, when, how, gone in ((study, "Without", work, []), (patched, "With", on_copy, private)):
+                failures |= _bring_up_to_date(
+                    each, f"{when} the patch: ", subjects, operators, how, gone, watch
+                )
                 subjects = [subject for subject in subjects if subject.algorithm_name not in failures]
         finally:
             remove(copy.parent)
@@ -83,12 +93,17 @@ def _bring_up_to_date(
     subjects: Sequence[SubjectRow],
     operators: Sequence[str],
     work: RunOptions,
+    private: Sequence[Path],
     watch: Watch,
 ) -> Failures:
+    """`private`: files to delete once the coverage is measured, which happens on this machine."""
+
     def labelled(heading: str) -> AbstractContextManager[Progress]:
         return watch(heading and when + heading[0].lower() + heading[1:])
 
     failures = measure_coverage(study, subjects, not work.use_cache, labelled)
+    for path in private:
+        path.unlink(missing_ok=True)
     sound = [subject for subject in subjects if subject.algorithm_name not in failures]
     failures |= run_jobs(study, sound, operators, work, labelled)
     return {name: type(error)(f"{when}{error}") for name, error in failures.items()}

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 
+from murunner.engine.locking import locked
 from murunner.engine.protocol import Progress
 from murunner.errors import MurunnerError
 from murunner.files import digest
@@ -14,7 +15,7 @@ from murunner.study.folder import COVERAGE, Study
 from murunner.study.language import Measured
 from murunner.study.languages import language_of, project_digest
 from murunner.study.records import LineRow, SubjectRow, as_csv
-from murunner.study.stepping import Failures, Watch, for_each, locked
+from murunner.study.stepping import Failures, Watch, for_each
 from murunner.study.subjects import stored_subjects
 
 
@@ -56,7 +57,7 @@ def measure_coverage(study: Study, subjects: Sequence[SubjectRow], again: bool, 
         return None
 
     failures = for_each(subjects, "Measuring the coverage of", watch, measure)
-    with watch("") as progress, locked(study.folder / "coverage", progress):
+    with watch("") as progress, locked(study.folder / "coverage", progress.note):
         rows = (row for subject in stored_subjects(study) for row in stored_lines(study, subject))
         study.write(COVERAGE, as_csv(LineRow, rows))
     return failures

@@ -11,7 +11,7 @@ from murunner.engine.options import Engine
 from murunner.engine.snapshot import OUR_MARK
 from murunner.errors import UsageError
 from murunner.files import write_atomically
-from murunner.java.project import GRADLE_FILES, PLAIN_SOURCES
+from murunner.java.options import is_java_project
 from murunner.python.options import Gates
 
 FORMAT = 1
@@ -113,10 +113,8 @@ def open_study(folder: Path, usual_project: Path, **changes: Any) -> Study:
     if study.project.is_relative_to(folder):
         raise UsageError(f"{folder} holds the project. Give --out a folder of its own.")
     if changes.keys() & _PATHS:  # A project in both languages is Java's, unless an interpreter is named.
-        has_java = any((study.project / name).exists() for name in ("pom.xml", PLAIN_SOURCES, *GRADLE_FILES))
-        study.settings = replace(
-            study.settings, language="java" if has_java and not study.settings.python else "python"
-        )
+        is_java = is_java_project(study.project) and not study.settings.python
+        study.settings = replace(study.settings, language="java" if is_java else "python")
     return study
 
 

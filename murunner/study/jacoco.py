@@ -52,7 +52,7 @@ def measure(
     project.copy_to(workspace.root)
     named = resolve(options.tests, project)
     outcome = MavenRun(project, watched, jdk, named, None).run(workspace)
-    with discreetly(redactor(maven.credentials())):
+    with discreetly(redactor(maven.credentials(project.root))):
         if outcome.code:
             raise BaselineError(f"The project does not build:\n{error_lines(outcome.output)}")
         check_baseline(Build("", (), (), tuple(outcome.cases), 0, 0, (), {}, {}), named, skip_failing)

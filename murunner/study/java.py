@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 
 from murunner.engine.protocol import Progress
@@ -41,6 +42,10 @@ class Java:
         start = f"{self._project.start}/".lstrip("/")
         classes = self._project.classes.items()
         return {path: name for path, name in classes if path.startswith(start) and path.endswith(".java")}
+
+    def rivals(self, operator: str) -> list[str]:
+        """Of equal mutants, that of the operator that comes first in the table stays."""
+        return [*takewhile(operator.__ne__, (each.id for each in select(self.operator_names)))]
 
     def operators(self, names: Sequence[str]) -> list[Described]:
         return [

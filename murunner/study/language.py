@@ -44,6 +44,9 @@ class Language(Protocol):
 
     def operators(self, names: Sequence[str]) -> list[Described]: ...
 
+    def rivals(self, operator: str) -> list[str]:
+        """The study's operators whose presence decides which mutants this one keeps."""
+
     def options(self, subject: SubjectRow) -> JavaOptions | PythonOptions: ...
 
     def target(self, subject: SubjectRow) -> str:

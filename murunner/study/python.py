@@ -16,7 +16,7 @@ from murunner.phrases import suggestion
 from murunner.python.baseline import load_baseline
 from murunner.python.grounds import Grounds
 from murunner.python.interpreter import find_interpreter
-from murunner.python.operators import select
+from murunner.python.operators import select, unfiltered
 from murunner.python.operators.table import QUANTUM
 from murunner.python.options import PythonOptions
 from murunner.python.project import Layout, Project, snapshot_of
@@ -51,6 +51,10 @@ class Python:
         project = self._layout
         tests = {path: path.removesuffix(".py").replace("/", ".") for path in project.test_files}
         return project.modules | tests
+
+    def rivals(self, operator: str) -> list[str]:
+        is_filtered = operator not in unfiltered(self.operator_names)
+        return [each.id for each in select(self.operator_names) if is_filtered]
 
     def operators(self, names: Sequence[str]) -> list[Described]:
         types = {True: OperatorType.QUANTUM, False: OperatorType.CLASSIC}

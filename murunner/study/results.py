@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
@@ -22,6 +22,8 @@ class _Stamp:
     settings: dict[str, str]
     project: str  # A digest of its files.
     unjudged: int = 0  # Mutants with the status `error`, which have no row.
+    # More settings, which a stamp may lack. It then says nothing of them.
+    further: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,10 @@ class Job:
         }
         return {name: str(value) for name, value in values.items() if value}
 
+    def _further(self) -> dict[str, str]:
+        rivals = language_of(self.study).rivals(self.operator)
+        return {"operators": " ".join(rivals), "skip-failing": str(self.study.settings.skip_failing)}
+
     def _stamp(self) -> _Stamp | None:
         with suppress(FileNotFoundError, msgspec.DecodeError):
             return msgspec.json.decode((self.folder / STAMP).read_bytes(), type=_Stamp)
@@ -57,7 +63,7 @@ class Job:
     def finish(self, rows: Iterable[MutantRow], project: str, unjudged: int) -> None:
         (self.folder / STAMP).unlink(missing_ok=True)  # So that new rows never stand beside an old stamp.
         self.study.write(self.folder / DATA, as_csv(MutantRow, rows))
-        stamp = _Stamp(self._settings(), project, unjudged)
+        stamp = _Stamp(self._settings(), project, unjudged, self._further())
         self.study.write(self.folder / STAMP, msgspec.json.encode(stamp))
         (self.folder / FAILURE).unlink(missing_ok=True)
 
@@ -72,7 +78,8 @@ class Job:
             return f"failed: {' '.join(read_text(self.folder / FAILURE).split())[:300]}"
         if not (stamp := self._stamp()) or not (self.folder / DATA).is_file():
             return "did not run."
-        changed = sorted({name for name, _ in stamp.settings.items() ^ self._settings().items()})
+        differing = stamp.settings.items() ^ self._settings().items()
+        changed = sorted({name for name, _ in differing | (stamp.further.items() - self._further().items())})
         return f"ran with other {' and '.join(changed)}. 'murunner study run' mends that." if changed else ""
 
     @property

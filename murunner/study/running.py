@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+from murunner.engine.locking import locked
 from murunner.engine.options import Generated, RunOptions
 from murunner.engine.protocol import Progress
 from murunner.engine.run import choose, run
@@ -16,7 +17,7 @@ from murunner.study.folder import Study
 from murunner.study.languages import language_of, project_digest
 from murunner.study.records import Fate, MutantRow, SubjectRow
 from murunner.study.results import Job
-from murunner.study.stepping import Failures, Watch, for_each, locked
+from murunner.study.stepping import Failures, Watch, for_each
 from murunner.study.tracebacks import traceback_cell
 
 FATES = {
@@ -37,7 +38,7 @@ def run_jobs(
     def run_subject(subject: SubjectRow, progress: Progress) -> None:
         jobs = [Job(study, subject, operator) for operator in operators]
         out = store_folder(study, subject, operators)
-        with locked(out, progress):
+        with locked(out, progress.note):
             try:
                 results = _judge(study, subject, operators, out, work, progress)
             except Exception as error:

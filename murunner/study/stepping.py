@@ -1,11 +1,8 @@
 """Doing one thing for each subject, and going on past those that fail."""
 
 import traceback
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
-from pathlib import Path
-
-from filelock import FileLock, Timeout
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 
 from murunner.engine.protocol import Progress
 from murunner.errors import MurunnerError
@@ -34,18 +31,3 @@ def for_each(
             if subject.algorithm_name in failures:
                 progress.note(f"{subject.algorithm_name} failed. The cause follows at the end.")
     return failures
-
-
-@contextmanager
-def locked(folder: Path, progress: Progress) -> Iterator[None]:
-    folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / ".murunner.lock")
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        progress.note(f"Another run is using {folder}. Waiting for it to end.")
-        lock.acquire()
-    try:
-        yield
-    finally:
-        lock.release()

@@ -3,7 +3,8 @@ import threading
 
 import pytest
 
-from murunner.cli.folders import MARKER, OwnedFolder
+from murunner.cli.folders import OwnedFolder
+from murunner.engine.snapshot import OUR_MARK
 from murunner.errors import UsageError
 
 
@@ -82,7 +83,7 @@ def test_git_ignores_our_folder_but_not_the_users_files_in_a_shared_one(here, ma
 
 def test_a_marker_cannot_point_at_files_outside_its_folder(here, make):
     make("precious", "out/")
-    (here / "out" / MARKER).write_text(
+    (here / "out" / OUR_MARK).write_text(
         f'{{"option": "--out", "files": {{"../precious": [], "{here}/precious": []}}}}'
     )
     write(here / "out", {"a": b"a"})

@@ -4,7 +4,9 @@ import os
 import shutil
 import signal
 import socket
+import subprocess
 import sys
+from difflib import unified_diff
 from pathlib import Path
 
 import psutil
@@ -14,7 +16,8 @@ import trustme
 import murunner
 from murunner.java.jdk import find_jdk
 from tests.end_to_end.catalogue import FIXTURES
-from tests.end_to_end.harness import Project, wait_until
+from tests.end_to_end.harness import COMMAND, Project, wait_until
+from tests.trees import write
 
 ANNOUNCED = r" (killed|live) in "
 
@@ -98,6 +101,30 @@ def test_a_python_project_gets_the_verdicts_of_a_local_run_in_the_workers_own_py
 
     local = project.run("mutate", "--no-cache", "--python", sys.executable).results
     assert outline(remote.results) == outline(local) and len(local.score.counts) >= 3
+
+
+def test_what_git_ignores_stays_at_home_when_a_study_compares(start_cluster, tmp_path):
+    test = """import os, shop
+def test_price():
+    assert shop.price(1) == 2
+    assert os.path.exists("rates") and os.path.exists(".env") != ("ON_CLUSTER" in os.environ)
+"""
+    files = {"shop.py": "def price(net):\n    return net + 1\n", "test_shop.py": test, "pytest.ini": ""}
+    write(root := tmp_path / "shop", files | {".gitignore": ".env\nrates\n", ".env": "", "rates": ""})
+    subprocess.run(["git", "init", "-q"], cwd=root, check=True)
+    patch = tmp_path / "more.patch"
+    patch.write_text(
+        "".join(unified_diff(test.splitlines(True), [*test.splitlines(True), "\n"], *["test_shop.py"] * 2))
+    )
+    cluster = start_cluster()
+    cluster.workers("a", ON_CLUSTER="1")
+    options = ["--operators=AOR", "--python", sys.executable, "--out", tmp_path / "study"]
+    for step in (
+        ["subjects", *options],
+        ["compare", patch, *options, "--scheduler", cluster.address, "--send=rates"],
+    ):
+        done = subprocess.run([COMMAND, "study", *step], cwd=root, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
 
 
 def test_an_unreachable_scheduler_gets_one_message(project):

@@ -180,6 +180,47 @@ def test_after_edits_generated_mutants_have_the_verdicts_and_tests_of_a_run_from
     assert seen(after) == seen(project.run("mutate", "--no-cache")) != before
 
 
+def test_a_mutant_does_not_take_over_the_verdict_of_a_twin_that_is_switched_off(project):
+    stock, words = "src/main/java/demo/Stock.java", ("mutate", "--operators", "math", "--target", "Stock")
+    project.edit(stock, "return count - 1;", "if (count < 0) return count - 1;;\n return count - 1;")
+    before = project.run(*words).results
+    assert [verdict.status for _, verdict in before.judged()] == [Status.NO_COVERAGE, Status.KILLED]
+    project.edit(stock, ";;", ";; // no mutate")
+    assert [verdict.status for _, verdict in project.run(*words).results.judged()] == [Status.KILLED]
+
+
+def test_the_build_of_a_run_with_no_cache_replaces_the_stored_one(project):
+    service = project.root.parent / "service"
+    project.write(
+        "src/test/java/demo/ExactTest.java",
+        f"""package demo;
+        import org.junit.jupiter.api.*;
+        class ExactTest {{
+            @Test void exact() {{
+                Assumptions.assumeTrue(new java.io.File("{service}").exists());
+                Assertions.assertEquals(4, Stock.left(5));
+            }}
+        }}""",
+    )
+    project.keep_mutants("WEAKLY-TESTED")
+    before = project.run()
+    service.touch()
+    assert_now_killed("WEAKLY-TESTED", before, project.run("--no-cache"))
+    shutil.rmtree(project.out)
+    assert_now_killed("WEAKLY-TESTED", before, project.run())
+
+
+def test_maven_is_asked_after_an_edit_to_a_source_that_the_build_copies(project):
+    folders = (
+        f"<resource><directory>src/main/{name}</directory></resource>" for name in ("java", "resources")
+    )
+    project.edit("pom.xml", "<build>", f"<build><resources>{''.join(folders)}</resources>")
+    project.keep_mutants("COLLABORATOR")
+    project.run().succeeded()
+    project.edit("src/main/java/demo/Discount.java", "return 0", "int none = 0; return none")
+    assert "Building the project" in project.run().succeeded().output
+
+
 def test_a_changed_resource_is_noticed(project, first):
     project.write("src/main/resources/extra.txt", "1\n")
     assert_now_killed("RESOURCE", first, project.run())

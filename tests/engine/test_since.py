@@ -126,3 +126,16 @@ def test_a_shallow_clone_is_told_to_fetch_more(project, tmp_path):
 def test_a_folder_outside_git_is_refused(tmp_path):
     with pytest.raises(UsageError, match="needs a git repository"):
         kept(tmp_path)
+
+
+@pytest.mark.parametrize("is_submodule", [True, False])
+def test_a_changed_repository_within_counts_whole(project, is_submodule):
+    (project / "lib").mkdir()
+    (project / "lib/B.java").write_text("".join(LINES[:2]))
+    git(project / "lib", "init")
+    commit(project / "lib")
+    if is_submodule:
+        commit(project)
+        assert kept(project, "HEAD") == []
+    change(project / "lib/B.java", 2)
+    assert kept(project, "HEAD") == [1, 2]

@@ -148,6 +148,14 @@ def test_jobs_that_ran_with_other_settings_or_on_other_code_are_not_mixed_in_unn
     assert "Left out of prices: SIR, which ran with other python" in study("collect").succeeded().err
 
 
+def test_jobs_that_kept_other_mutants_or_other_tests_are_not_mixed_in(study, shop):
+    study("run").succeeded()
+    study("run", "--only", "SIR", "--operators", "default").succeeded()
+    assert "AOR, which ran with other operators" in study("collect").succeeded().err
+    study("run", "--only", "AOR", "--skip-failing").succeeded()
+    assert "SIR, which ran with other skip-failing" in study("collect").succeeded().err
+
+
 def test_the_jobs_run_side_by_side_from_any_folder_whatever_things_are_called(study, shop, folder):
     name = "-a b; touch $(echo x)'"
     (folder / "subjects.csv").write_text(

@@ -38,6 +38,7 @@ class Guard:
     wraps: tuple[Wrap, ...]
     member: tuple[int, int]
     in_method: bool
+    pin: str  # Tells this site from a twin in the same member, which may take its id once it is gone.
 
 
 def around(node: Node, layer: Layer, before: str, after: str = "") -> Wrap:
@@ -53,9 +54,11 @@ def on(differs: str | None = None) -> str:
 def one_line(text: str) -> str | None:
     if NUMBER in text or '"""' in text or len(text) > LONGEST_COPY:
         return None
-    if "/" in text:
-        text = COMMENT_OR_LITERAL.sub(lambda found: " " if found[0][0] == "/" else found[0], text)
-    return re.sub(r"[\r\n]\s*", " ", text)
+    return re.sub(r"[\r\n]\s*", " ", without_comments(text) if "/" in text else text)
+
+
+def without_comments(text: str) -> str:
+    return COMMENT_OR_LITERAL.sub(lambda found: " " if found[0][0] == "/" else found[0], text)
 
 
 def copyable(*nodes: Node) -> bool:

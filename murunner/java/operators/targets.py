@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from murunner.java.operators.change import TRIVIA
-
 
 def matches(pattern: str, binary_name: str) -> bool:
     """A class is also named by the classes and the packages that it is in."""
@@ -19,11 +17,6 @@ def matches(pattern: str, binary_name: str) -> bool:
         classes[start:end] for start in range(len(classes)) for end in range(start + 1, len(classes) + 1)
     )
     return any(fnmatchcase(".".join(name), pattern) for name in (*full, *simple))
-
-
-def package_of(text: str) -> str:
-    found = re.match(rf"{TRIVIA}package\s+([\w$.]+)", text, re.DOTALL)
-    return found[1] if found else ""
 
 
 def may_match(patterns: Sequence[str], path: Path, text: str) -> bool:

@@ -117,7 +117,8 @@ class WarmEngine:
             image = compiler.call("read_image")
             schemata, switched = generations.schemata(compiler, numbers) if generations else ({}, frozenset())
             compiler.call("write_archives", folder, schemata)
-        probed = Probed(image, {id_: number for id_, number in numbers.items() if id_ in switched})
+        pins = {id_: pin for id_, pin in generations.pins.items() if id_ in switched} if generations else {}
+        probed = Probed(image, {id_: number for id_, number in numbers.items() if id_ in switched}, pins)
         modes = [Mode() for _ in self._build.suites]
         bench = self._bench(self._layout(probed, folder), modes, tuple(range(len(image.probes))))
         self._spare.append(bench)

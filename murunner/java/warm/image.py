@@ -94,7 +94,12 @@ class Probed:
     """The classes as hosts run them, with mutants behind switches."""
 
     image: Image
-    switches: dict[str, int]  # By mutant id.
+    switches: dict[str, int]  # By mutant id,
+    pins: dict[str, str]  # as are these, from their guards.
+
+    def shared_with(self, earlier: "Probed") -> set[str]:
+        """The ids of the switches that are at the same sites in both."""
+        return {mutant_id for mutant_id, _ in self.pins.items() & earlier.pins.items()}
 
     def switch_probes(self, mutant_id: str) -> tuple[int, int]:
         """Hit where the mutant would have made no difference, and where it may have."""

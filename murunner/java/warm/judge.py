@@ -38,7 +38,7 @@ class Court:
 
     def __init__(self, probed: Probed, coverage: Coverage, knowledge: Knowledge, options: RunOptions) -> None:
         self.image, self.switches, self.switch_probes = probed.image, probed.switches, probed.switch_probes
-        self.coverage, self.knowledge = coverage, knowledge
+        self.pins, self.coverage, self.knowledge = probed.pins, coverage, knowledge
         self.timeout, self.fail_fast = options.timeout, not options.counts_failures
         self.ranking = Ranking(coverage)
         cases = [_case(test, False) for test, count in coverage.passed.items() for _ in range(count)]

@@ -103,8 +103,6 @@ def plan_launch(suite: Suite, build: Build, maven: Maven, named: Sequence[Named]
     ]
     probes = helper_jar(jdk, HELPERS / "probe")
     options = [f"-javaagent:{probes}", *TUNING]
-    # A confined JVM cannot be attached to. Given its agent at the start, Mockito has no need to.
-    options += [f"-javaagent:{jar}" for jar in classpath if re.search(r"/byte-buddy-agent-[^/]*$", jar)]
     # An object that the optimiser has dissolved would be missing from the proof that a loop repeats.
     options += ["-XX:TieredStopAtLevel=1" if build.cpu < WORTH_OPTIMISING else "-XX:-DoEscapeAnalysis"]
     # Most of the time that a test takes to fill a large heap otherwise goes to page faults.

@@ -35,7 +35,8 @@ def resurvey(
     edited = {probe for probe, fingerprint in enumerate(then.image.fingerprints) if fingerprint not in kept}
     if _is_beyond_units(edited, earlier.coverage, trials):
         return None
-    places = {m.place for m in mutants if m.id in now.switches and m.id not in then.switches}
+    added = now.switches.keys() - now.shared_with(then)
+    places = {mutant.place for mutant in mutants if mutant.id in added}
     stale = earlier.coverage.of(*edited, *_probes_at(places, then.image))
     stale |= earlier.coverage.reading_files(then.image, now.image.edited_since(then.image))
     numbers = _new_numbers(now, then)
@@ -84,7 +85,7 @@ def _probes_at(new_switches: set[Place], then: Image) -> Iterator[int]:
 def _new_numbers(now: Probed, then: Probed) -> dict[int, int]:
     probes = now.image.probes
     numbers = {old: probes[key] for key, old in then.image.probes.items() if key in probes}
-    for mutant_id in now.switches.keys() & then.switches.keys():
+    for mutant_id in now.shared_with(then):
         numbers.update(zip(then.switch_probes(mutant_id), now.switch_probes(mutant_id), strict=True))
     return numbers
 

@@ -147,7 +147,7 @@ def test_targets_and_excludes_name_classes_packages_and_globs(tmp_path, wanted, 
     names = {"targets": tuple(wanted.split()), "excludes": tuple(unwanted.split())}
     generation = project(tmp_path, TWO_PACKAGES, **names).generation
     assert sorted(mutant.place.class_name for mutant in generation.mutants) == classes.split()
-    assert generation.matched_targets == (*names["targets"], *names["excludes"])
+    assert generation.matched_targets == names["targets"]
 
 
 def test_a_target_that_names_nothing_is_not_matched(tmp_path):

@@ -73,7 +73,8 @@ public final class MojoRecorder implements MojoExecutionListener {
         }
         for (Artifact artifact : event.getProject().getArtifacts()) {
             // A confined JVM cannot be attached to. Given its agent at the start, Mockito has no need to.
-            if (settings.containsKey("options") && artifact.getArtifactId().equals("byte-buddy-agent")) {
+            // Warm workers take the option from the record of this fork.
+            if (artifact.getArtifactId().equals("byte-buddy-agent")) {
                 options += " \"-javaagent:" + artifact.getFile() + "\"";
             }
         }
