@@ -32,11 +32,7 @@ SUBJECTS = {
         "inflection",
         for_mutmut=("also_copy=test_inflection.py", "pytest_add_cli_args_test_selection=test_inflection.py"),
     ),
-    "cachetools": Subject(
-        "8.0.5",
-        "src",
-        targets=("src/cachetools/_cached*.py", "src/cachetools/func.py", "src/cachetools/keys.py"),
-    ),
+    "cachetools": Subject("8.0.5", "src"),
     "semver": Subject(
         "3.2.2",
         "src",

@@ -1,4 +1,4 @@
-"""Spreading mutants over judges, one to a core."""
+"""Spreading mutants over judges, about one to a core."""
 
 import os
 import queue
@@ -18,12 +18,12 @@ MEMORY_PER_JOB = 1 << 30
 CGROUP = Path("/sys/fs/cgroup")
 
 
-def default_jobs() -> int:
+def default_jobs(tests_wait: bool = False) -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    allowed = [cores, psutil.virtual_memory().available // MEMORY_PER_JOB]
     # A container sees the cores and the memory of its host.
     if len(quota := _cgroup_numbers("cpu.max")) == 2:
-        allowed.append(-(-quota[0] // quota[1]))
+        cores = min(cores, -(-quota[0] // quota[1]))
+    allowed = [cores + cores // 2 * tests_wait, psutil.virtual_memory().available // MEMORY_PER_JOB]
     allowed += [memory // MEMORY_PER_JOB for memory in _cgroup_numbers("memory.max")]
     return max(1, min(allowed))
 

@@ -63,6 +63,9 @@ class Subject(Protocol):
     def prepare(self, mutants: Sequence[Mutant]) -> None:
         """Run the baseline. The methods below are called only after this one."""
 
+    def tests_wait(self) -> bool:
+        """Whether they leave their core idle for so long that further judges pay."""
+
     def describe(self) -> Run: ...
 
     def key(self, mutant: Mutant) -> str:

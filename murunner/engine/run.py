@@ -39,7 +39,7 @@ Opened = Subject | Remote
 @dataclass(frozen=True)
 class _Here:
     subject: Subject
-    jobs: int
+    jobs: int | None
 
     def flaky(self) -> frozenset[str]:
         return frozenset(self.subject.reliability.flaky)
@@ -48,7 +48,8 @@ class _Here:
         return [self.subject.reuse(mutant, judgement) for mutant, judgement in stored]
 
     def judge_all(self, mutants: Sequence[Mutant], reference: bool) -> Judgements:
-        return judge_all(mutants, self.subject.reference if reference else self.subject.judge, self.jobs)
+        jobs = self.jobs or default_jobs(self.subject.tests_wait())
+        return judge_all(mutants, self.subject.reference if reference else self.subject.judge, jobs)
 
 
 def choose(subject: Opened, options: RunOptions) -> list[Mutant]:
@@ -73,7 +74,7 @@ def run(
     progress: Progress,
     shard: Shard | None = None,
 ) -> Results:
-    judges = subject if isinstance(subject, Remote) else _Here(subject, options.jobs or default_jobs())
+    judges = subject if isinstance(subject, Remote) else _Here(subject, options.jobs)
     with open_store(out) as store:
         if mutants:
             subject.prepare(mutants)

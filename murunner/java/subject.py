@@ -214,6 +214,9 @@ class JavaSubject:
         except (Unsupported, UsageError) as reason:
             self._notes.go_cold(self._options.engine, str(reason))
 
+    def tests_wait(self) -> bool:
+        return False  # A JVM's own threads make use of the pauses.
+
     def describe(self) -> Run:
         notes = (*self._notes.given, *self.reliability.notes())
         tests = tuple(unit.name for unit in self._warm.court.coverage.units) if self._warm else ()

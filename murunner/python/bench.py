@@ -35,8 +35,11 @@ class Order:
     lines: bool = False  # Report those that run,
     calls: bool = False  # the functions that are entered, even where that takes time,
     timed: bool = False  # or the time of each test.
+    followed: bool = False  # Tell of each test as it starts, and not only with the next message.
     # How often a watched test is run again, if it is the one that stops the run, or the last without `stop`.
     repeats: Mapping[str, int] = field(default_factory=dict)
+    # By repeated test, a footprint that it may leave all the same. With an empty one, its own is reported.
+    harmless: Mapping[str, str] = field(default_factory=dict)
     at_once: bool = False  # A new import runs it with no second fork, and serves no other.
     imports: Sequence[str] | None = None  # The files of tests that a new import must take. None: all.
 
@@ -45,6 +48,7 @@ class Bench:
     def __init__(self, grounds: Grounds, confinement: Confinement, limit: Limit, mode: str, **plan: object):
         """`limit` is for importing and collecting the tests."""
         self.workspace, self._limit = grounds.workspace(), limit
+        self._keep_bytecode = grounds.keep_bytecode if mode == "survey" else lambda _: None
         self._worker = grounds.start(self.workspace, confinement, mode, **plan)
         self._origin, self._steady = self._worker.lines
         self._litter: set[str] = set()
@@ -141,6 +145,7 @@ class Bench:
         outcome = self._worker.listen(line, "ended", limit, patience)
         if len(line.forks) != depth or "ended" not in outcome.said:
             raise Unfit("the worker ended with its tests")
+        self._keep_bytecode(self.workspace)
         if self.is_fresh and self._stale():  # What the import wrote cannot be told from the rest.
             outcome.left_files = any(not INERT.search(name) for name in self._stale())
             self.drop_fresh()

@@ -91,6 +91,9 @@ class Ranking:
         self._killers: dict[object, list[int]] = {}
         self._kills = Counter[int]()
         self._survival = Counter[object]()  # Survivors less kills, by line.
+        self._newcomers = self._survivors = (
+            0  # Mutants killed by a test that had not killed before, and by none.
+        )
         cases = Counter[str]()
         self._cost = []
         for test in coverage.tests:
@@ -107,11 +110,18 @@ class Ranking:
     def learn(self, place: Place, killer: str) -> None:
         """`killer` is empty for a survivor."""
         self._survival[place.class_name, place.line] += -1 if killer else 1
+        self._survivors += not killer
         if (position := self._coverage.positions.get(killer)) is not None:
+            self._newcomers += not self._kills[position]
             self._kills[position] += 1
             for key in self._neighbourhoods(place):
                 others = (other for other in self._killers.get(key, ()) if other != position)
                 self._killers[key] = [position, *others][:REMEMBERED]
+
+    def promise(self, position: int) -> float:
+        """Up to 1: how far it pays to try this test, after those that have killed before have passed."""
+        odds = (self._newcomers + 1) / (self._survivors + 1)
+        return 1.0 if self._kills[position] else min(1.0, odds)
 
     def ranked(self, place: Place, bits: int) -> list[int]:
         known = [

@@ -29,6 +29,8 @@ from murunner.python.operators import select
 from murunner.python.options import PythonOptions
 from murunner.python.project import open_project
 
+BUSY_SHARE = 0.85  # Of the tests' time in the survey, where the tracer adds to it.
+
 
 class PythonSubject:
     def __init__(
@@ -178,6 +180,10 @@ class PythonSubject:
             repr((baseline.tests, sorted(baseline.failing), are_generated)),
             repr((options.timeout, options.fail_fast, options.matrix)),
         )
+
+    def tests_wait(self) -> bool:
+        tests = self._court.coverage.tests if self._court else []
+        return sum(test.cpu for test in tests) < BUSY_SHARE * sum(test.cost for test in tests)
 
     def describe(self) -> Run:
         return Run(

@@ -1,8 +1,10 @@
 """The survey: the unmutated tests, run in a fork with every line traced."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import closing
+from operator import itemgetter
 
 import msgspec
 
@@ -15,6 +17,8 @@ from murunner.python.worker import Message, Outcome
 
 SHORT_WAIT = 0.08
 Lines = dict[str, list[int]]
+Outlines = dict[str, list[tuple[str, int, int, int]]]  # Each function: name; first, body and last line.
+_BODY = itemgetter(2)
 
 
 class Test(msgspec.Struct, array_like=True):
@@ -47,7 +51,7 @@ class Survey(msgspec.Struct, frozen=True):
     is_late: bool  # A target was loaded before the origin.
     libraries: list[str]  # Imported after the origin.
     patterns: list[tuple[str, int]]  # The regular expressions that were compiled, with their flags.
-    outlines: dict[str, list[tuple[str, int, int, int]]]  # Each function: name; first, body and last line.
+    outlines: Outlines
 
 
 def merged(parts: Iterable[Mapping[str, list[int]]]) -> Lines:
@@ -58,8 +62,16 @@ def merged(parts: Iterable[Mapping[str, list[int]]]) -> Lines:
     return {path: sorted(numbers) for path, numbers in sorted(lines.items())}
 
 
-def course_of(report: Message) -> str:
-    return digest(repr((merged(report["lines"]), report["draws"])))
+def course_of(report: Message, outlines: Outlines) -> str:
+    """Of lines in functions alone, since a late import runs in whichever test comes first."""
+    inside = [
+        (path, number)
+        for path, numbers in merged(report["lines"]).items()
+        for rows in [outlines.get(path)]
+        for number in numbers
+        if rows is None or ((at := bisect_right(rows, number, key=_BODY)) and number <= rows[at - 1][3])
+    ]
+    return digest(repr((inside, report["draws"])))
 
 
 def take_survey(
@@ -72,19 +84,19 @@ def take_survey(
         except Unfit as unfit:
             return None, Outcome(said={"unfit": {"reason": str(unfit)}})
         outcome = bench.run(Order(None, lines=True), limit)
-        grounds.keep_bytecode(bench.workspace)
     outcome.failures[:0] = began.failures
     outcome.said["collected"], outcome.loading = began.said["collected"], began.wall
     if "finished" not in outcome.said:
         return None, outcome
     before, after = began.said["imported"], outcome.said["finished"]
+    outlines: Outlines = {path: [tuple(row) for row in rows] for path, rows in after["outlines"].items()}
     tests = [
         Test(
             name,
             r["cpu"],
             r["wall"],
             merged(r["lines"]),
-            course_of(r),
+            course_of(r, outlines),
             r["writes"],
             r["change"],
             r["is_blind"],
@@ -106,6 +118,6 @@ def take_survey(
         is_late=before["is_late"],
         libraries=before["libraries"] + after["libraries"],
         patterns=[tuple(row) for row in after["patterns"]],
-        outlines={path: [tuple(row) for row in rows] for path, rows in after["outlines"].items()},
+        outlines=outlines,
     )
     return survey, outcome

@@ -26,6 +26,7 @@ class Trials:
         self.executed: set[str] = set()
         self._last = Order(None), court.baseline.limits(court.options.timeout)[1]
         self._imported: Outcome | None = None
+        self._left_by_failure: dict[str, str] = {}  # Footprints, by test.
         self.begin(frozenset())
 
         check = not (court.are_generated and all(map(self._coverage.is_imported, files)))
@@ -59,7 +60,8 @@ class Trials:
             few = self._court.mentions.needed_by(names) if self.bearing.is_by_mentions else None
             return Order(names, imports=few)
         sampling = self._court.sampling.intersection(names if repeats else ())
-        return Order(names, watched=names, repeats=dict.fromkeys(sampling, repeats))
+        harmless = {name: self._court.harmless.get(name, "") for name in sampling & {*names[:1]}}
+        return Order(names, watched=names, repeats=dict.fromkeys(sampling, repeats), harmless=harmless)
 
     def run(self, order: Order, tests: int, patience: Callable[[str], float] | None = None) -> Outcome:
         """With `patience` it is a guess."""
@@ -71,6 +73,7 @@ class Trials:
             order,
             # A guess of several tests, or of one that samples, may be followed by another trial.
             at_once=not patience or (len(names) == 1 and self._court.sampling.isdisjoint(names)),
+            followed=bool(patience),
             stop=self.stops,
             ignored=self.ignored,
             swap=not self.bearing.is_fresh,
@@ -126,6 +129,7 @@ class Trials:
         if self.bearing.is_fresh and self._imported:
             outcome.failures[:0] = self._imported.failures
         self.executed.update(outcome.started)
+        self._left_by_failure |= {test: outcome.footprint(test) for test in self.counted(outcome)}
         if outcome.repeats:
             (self._confirmed if outcome.was_repeated else self._doubted).update(self.counted(outcome))
             # The limits were for one run, and that has failed.
@@ -148,7 +152,14 @@ class Trials:
 
     def in_one_fork(self, test: str, runs: int) -> Outcome:
         """Alone, and with no mutant."""
-        return self._unmutated(Order([test], watched=[test], repeats={test: runs - 1}))
+        harmless = self._court.harmless
+        order = Order([test], watched=[test], repeats={test: runs - 1})
+        outcome = self._unmutated(replace(order, harmless={test: harmless.get(test, "")}))
+        left = "" if outcome.failures or test in harmless else outcome.footprint(test)
+        if left and left == self._left_by_failure.get(test):
+            harmless[test] = left
+            return self.in_one_fork(test, runs)
+        return outcome
 
     def _unmutated(self, order: Order) -> Outcome:
         bench = self._bench()
@@ -169,9 +180,9 @@ class Trials:
             passes = "finished" in outcome.said and not outcome.failures
             surveyed = self._coverage.tests[self._coverage.positions[test]]
             lines = merged(outcome.reports[test]["lines"]) if passes else {}
-            targets = self._court.grounds.targets
+            targets, outlines = self._court.grounds.targets, self._coverage.survey.outlines
             is_alike = passes and all(lines.get(path) == surveyed.lines.get(path) for path in targets)
-            is_independent = passes and course_of(outcome.reports[test]) == surveyed.course
+            is_independent = passes and course_of(outcome.reports[test], outlines) == surveyed.course
             self.controls[test] = Control(passes, is_alike, is_independent, outcome.wall)
         return self.controls[test]
 

@@ -139,7 +139,8 @@ class Hearing:
             own = self._court.mentions.files_of(name) if self._bearing.is_fresh else ()
             if (control and not control.is_alike) or len(files | {own}) > MOST_FILES:
                 continue
-            seconds -= self._cost(1 << position) + self._scans(not self._bearing.is_fresh)
+            cost = self._cost(1 << position) + self._scans(not self._bearing.is_fresh)
+            seconds -= cost / self._court.ranking.promise(position)
             if seconds < 0 and names:
                 break
             names.append(name)

@@ -77,6 +77,10 @@ class Outcome:
         """The last test ended alike each time, and left nothing for the next."""
         return "repeated" in self.said and not self.left_files
 
+    def footprint(self, test: str) -> str:
+        """Of what it left behind, if that was asked for and can be told."""
+        return str(self.reports.get(test, {}).get("footprint", ""))
+
     @property
     def last(self) -> str:
         return self.started[-1] if self.started else ""

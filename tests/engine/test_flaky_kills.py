@@ -31,6 +31,7 @@ def judge(out, mutants, shard=None):
         reliability=reliability,
         sources={"a": Source(b"a", "utf-8")},
         prepare=lambda mutants: None,
+        tests_wait=lambda: False,
         key=lambda mutant: mutant.id,
         describe=lambda: Run("mutate", "java", "shop"),
         judge=lambda: SimpleNamespace(judge=rule, close=lambda: None),

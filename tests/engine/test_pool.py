@@ -62,3 +62,4 @@ def test_the_jobs_fit_a_container(tmp_path, monkeypatch, cpu, memory, jobs):
     monkeypatch.setattr(pool.os, "sched_getaffinity", lambda _: range(8), raising=False)
     monkeypatch.setattr(pool.psutil, "virtual_memory", lambda: type("Memory", (), {"available": 64 << 30}))
     assert pool.default_jobs() == jobs
+    assert pool.default_jobs(tests_wait=True) == (jobs * 3 // 2 if memory == "max" else jobs)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import mmap
 import os
 import sys
 from json import JSONDecoder, JSONEncoder
@@ -14,6 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, NoReturn
 
+ROOM = 1 << 14
 _encode, _decode = JSONEncoder().encode, JSONDecoder().decode
 
 
@@ -28,14 +30,29 @@ class Channel:
     def __init__(self, descriptor: int) -> None:
         self.descriptor, self.owner = descriptor, getpid()
         os.set_inheritable(descriptor, False)
+        # All forks share these, so that what a killed one has put off goes out with its parent's message.
+        self._put_off, self._filled = mmap.mmap(-1, ROOM), memoryview(mmap.mmap(-1, 4)).cast("I")
 
-    def send(self, kind: str, **fields: object) -> None:
+    def _line(self, kind: str, fields: dict[str, object]) -> bytes:
         if getpid() != self.owner:  # A test's own fork has run on into our code.
             _exit(1)
         # The first line end closes whatever a killed process left half written.
-        data = ("\n" + _encode({"kind": kind, **fields}) + "\n").encode()
+        return ("\n" + _encode({"kind": kind, **fields}) + "\n").encode()
+
+    def send(self, kind: str, **fields: object) -> None:
+        data = self._put_off[: self._filled[0]] + self._line(kind, fields)
         while data:
             data = data[write(self.descriptor, data) :]
+        self._filled[0] = 0
+
+    def send_later(self, kind: str, **fields: object) -> None:
+        """To wake murunner costs more than a quick test does."""
+        line, start = self._line(kind, fields), self._filled[0]
+        if start + len(line) > ROOM:
+            self.send(kind, **fields)
+        else:
+            self._put_off[start : start + len(line)] = line
+            self._filled[0] = start + len(line)
 
     def receive(self) -> Any:
         """One request is answered before the next is sent, so nothing is read ahead."""

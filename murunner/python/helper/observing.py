@@ -7,6 +7,7 @@ import os
 import re
 import sys
 import warnings
+from itertools import accumulate
 from os import times
 from time import perf_counter, process_time
 
@@ -86,6 +87,7 @@ class Watcher(Observer):
     def __init__(self, state: State | None, order: dict[str, Any], calls: Calls) -> None:
         self._state, self._watched = state if order["watched"] else None, set(order["watched"])
         self._expected, self._is_timed = order["expected"], order["timed"]
+        self._harmless = order["harmless"]
         self._calls, self._depth = calls, 0
         self._is_stale = self._leaked = self._is_watched = False
 
@@ -118,10 +120,12 @@ class Watcher(Observer):
 
     def ended(self, name: str) -> dict[str, object]:
         if self._state and self._is_watched:
-            change = self._state.change if self._state.changed() else None
+            change = self._state.change if self._state.changed(name in self._harmless) else None
             if self._leaked or change != self._expected.get(name):
-                self._state = None
-                return {"writes": True}
+                footprint = "" if self._leaked else self._state.footprint
+                is_harmless = bool(footprint) and footprint == self._harmless.get(name)
+                self._state = self._state if is_harmless else None
+                return {"writes": True, "footprint": footprint, "is_harmless": is_harmless}
         return _since(self._began) if self._began else {}
 
 
@@ -155,12 +159,11 @@ class Surveyor(Describer):
         }
 
     def _libraries(self, names: list[str]) -> list[str]:
-        """Those that are neither the project nor its namespace, and that do not refer to it."""
+        """Those that are in no package of the project. They may share its namespace."""
         files = loaded_files()
         ours = {name for name, file in files.items() if file.startswith(self._root + os.sep)}
-        tainted = {name.partition(".")[0] for name in ours}
-        found = [name for name in dict.fromkeys(names) if name in files]
-        return [name for name in found if name.partition(".")[0] not in tainted]
+        found = (name for name in dict.fromkeys(names) if name in files)
+        return [name for name in found if ours.isdisjoint(accumulate(name.split("."), "{}.{}".format))]
 
     def resume(self, state: State | None) -> None:
         self._state = state if self._lookout else None

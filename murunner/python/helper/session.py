@@ -128,7 +128,7 @@ class Session:
             self._is_importing = is_busy
 
     def _forget_files(self) -> None:
-        sys.dont_write_bytecode = True
+        sys.dont_write_bytecode = self.plan["mode"] != "survey"  # That of a late import serves all workers.
         for file in self._targets.values():
             linecache.cache.pop(file, None)
         if self._order.get("adds_files"):
@@ -224,13 +224,14 @@ class Session:
         name = self._aliases.get(name, name)
         self._latest, self._failure = name, ()
         if not self.is_repeating:
-            self.channel.send("started", test=name)
+            tell = self.channel.send if self._order.get("followed", True) else self.channel.send_later
+            tell("started", test=name)
         self.observer.started(name)
 
     def ended(self, name: str, skipped: bool) -> None:
         name = self._aliases.get(name, name)
         report = self.observer.ended(name)
-        self._has_leaked |= bool(report.get("writes"))
+        self._has_leaked |= bool(report.get("writes")) and not report.get("is_harmless")
         if (report or skipped) and not self.is_repeating:
             self.channel.send("ran", test=name, skipped=skipped, **report)
         if self._has_leaked and self._order.get("until_leak"):

@@ -16,13 +16,14 @@ import logging
 import operator
 import os
 import random
+import re
 import sys
 import types
 import zlib
 from os import getcwd
 
 from .folders import Folders
-from .wording import Wording
+from .wording import Likeness, Wording
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,9 +34,13 @@ FROZEN = frozenset({tuple, frozenset, types.MethodType, types.BuiltinFunctionTyp
 FROZEN |= {staticmethod, classmethod}
 FRAMEWORK = ("_pytest", "pluggy", "_abc", "typing", __package__ or __name__)
 PARAMETERS = ("Mark", "MarkDecorator", "ParameterSet")
+# Qiskit's own simulators hold what is left of the last circuit, but start the next from these alone.
+SIMULATOR = re.compile(r"qiskit\.providers\.(basicaer|basic_provider)\.\w+\.\w+Simulator(Py)?")
+SETTINGS = ("_options", "_configuration", "_target")
 # Python and unittest keep notes of their own in modules and classes.
 NOT_STATE = {"__builtins__", "__warningregistry__", "__loader__", "__spec__", "__slotnames__"}
 NOT_STATE |= {"tearDown_exceptions", "_classSetupFailed", "_class_cleanups", "__annotations_cache__"}
+UNWORDED = NOT_STATE | {"__file__", "__cached__", "__path__"}  # Each worker has a copy of its own.
 
 
 def _reader(value: Any) -> Callable[[Any], object] | None:
@@ -76,6 +81,7 @@ class State:
         self._known: set[str] = set()
         self._labels: dict[int, str] = {}  # Names that another process would give the same objects.
         self.change = ""  # A digest of the last change; empty if that cannot be put into words.
+        self.footprint = ""  # Another, which is the same for changes that bring alike objects.
         self._new_modules()
         for label, value in [("sys.path", sys.path), *self._entries()]:
             counts = len(self._holders), len(self._namespaces), len(self._opaque)
@@ -140,6 +146,10 @@ class State:
         kind = type(value)
         if str(kind.__module__).startswith(FRAMEWORK) and kind.__name__ not in PARAMETERS:
             return
+        if SIMULATOR.fullmatch(f"{kind.__module__}.{kind.__name__}") and kind.__module__ not in self._modules:
+            self._opaque.append((lambda found: [id(vars(found).get(name)) for name in SETTINGS], value))
+            pending += map(vars(value).get, SETTINGS)
+            return
         reader = _reader(value) if isinstance(kind.__module__, str) else None
         if reader:
             self._opaque.append((reader, value))
@@ -182,7 +192,7 @@ class State:
             list(map(dict.copy, self._namespaces)),
         )
 
-    def changed(self) -> bool:
+    def changed(self, with_footprint: bool = False) -> bool:
         """Since the last call, or since `accept`."""
         count = len(self._namespaces)
         self._walk(self._new_modules())
@@ -194,23 +204,29 @@ class State:
         if same and _identical(gc.get_referents(*self._namespaces), self._named):
             return False
         same = same and all(map(_alike, self._namespaces, self._copies))
-        self.change = ""
-        with contextlib.suppress(
-            Exception
-        ):  # Untold, or whatever comparing two of the project's objects raises.
-            if not same and count == len(self._namespaces):
-                self.change = hashlib.sha256(ascii(sorted(map(ascii, self._changes()))).encode()).hexdigest()
+        self.change = self.footprint = ""
+        if not same and count == len(self._namespaces):
+            self.change = _digest(self._changes(Wording(self._seen, self._labels)))
+        if not same and with_footprint:
+            self.footprint = _digest(self._footprint(count))
         self.accept()
         return not same
 
-    def _changes(self) -> Iterator[object]:
-        words, start = Wording(self._seen, self._labels), 0
+    def _footprint(self, count: int) -> Iterator[object]:
+        words = Likeness(self._seen, self._labels, lambda value: (_reader(value) or (lambda _: None))(value))
+        yield from self._changes(words)
+        self._walk(gc.get_referents(*self._holders, *self._namespaces))  # It may find further classes.
+        for names in sorted(self._namespaces[count:], key=lambda names: ascii(sorted(map(str, names)))):
+            yield [(key, words.value(value)) for key, value in names.items() if key not in UNWORDED]
+
+    def _changes(self, words: Wording) -> Iterator[object]:
+        start = 0
         for holder, size in zip(self._holders, self._sizes):
             if not _identical(gc.get_referents(holder), self._held[start : start + size]):
                 yield words.name(holder), words.content(holder)
             start += size
         for now, before in zip(self._namespaces, self._copies):
-            for key in {*now, *before} - NOT_STATE:
+            for key in sorted({*now, *before} - NOT_STATE, key=str):
                 if now.get(key, now) is not before.get(key, before):
                     yield words.name(now), key, key in now and words.value(now[key])
         readings = self._readings()
@@ -218,6 +234,12 @@ class State:
         for at, (reading, earlier) in enumerate(zip(readings, self._read)):
             if reading != earlier:
                 yield at if at <= general else words.name(self._opaque[at - general][1]), words.value(reading)
+
+
+def _digest(parts: Iterator[object]) -> str:
+    with contextlib.suppress(Exception):  # Untold, or whatever comparing two of the project's objects raises.
+        return hashlib.sha256(ascii(sorted(map(ascii, parts))).encode()).hexdigest()
+    return ""
 
 
 def _identical(now: list[object], before: list[object]) -> bool:

@@ -10,6 +10,7 @@ import unittest
 import pytest
 
 from . import batching
+from .sparing import spare_pytest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,6 +51,8 @@ wrapper = pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def run(session: Session) -> None:
     sys.argv[:] = [os.path.join(os.path.dirname(pytest.__file__), "__main__.py")]
     arguments = ["-q", "--rootdir", ".", *session.plan["tests"]]
+    if session.plan["mode"] == "serve":
+        spare_pytest()
     plugin = Plugin(session)
     code = pytest.main(arguments, plugins=[plugin, _Batches(plugin)])
     session.channel.send("refused", code=int(code))

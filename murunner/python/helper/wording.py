@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 import gc
+import types
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Container
+    from typing import Any, Callable, Container
 
 PLAIN = (str, bytes, int, float, complex, bool, type(None))
 CONTAINERS = (tuple, list, dict, set, frozenset)
 MOST_VALUES = 2000
+HEAP_TYPE, POINTER = 1 << 9, 8
+# The collector sees all that these hold, as it does for a class that is written in Python on top of them.
+TRANSPARENT = (object, types.SimpleNamespace, *CONTAINERS)
+CLASS_PARTS = ("getset_descriptor", "member_descriptor", "_abc_data")
+WRAPPERS = ("cell", "method", "property", "staticmethod", "classmethod")
 
 
 class Untold(Exception):
@@ -42,3 +48,46 @@ class Wording:
         if isinstance(holder, dict):  # The collector leaves out keys that are strings.
             parts += dict.keys(holder)
         return type(holder).__name__, [self.value(part) for part in parts]
+
+
+class Likeness(Wording):
+    """It also has words for new objects, such as those of a late import: alike ones get the same."""
+
+    def __init__(self, known: Container[int], labels: dict[int, str], read: Callable[[Any], object]) -> None:
+        """`read` tells what the collector cannot see of an object, or gives None."""
+        super().__init__(known, labels)
+        self._read = read
+        self._met: dict[int, tuple[int, object]] = {}
+
+    def value(self, value: Any) -> object:
+        kind = type(value)
+        if kind in PLAIN or kind is tuple or id(value) in self._labels or self._room <= 0:
+            return super().value(value)
+        self._room -= 1
+        if id(value) in self._met:
+            return self._met[id(value)][0]
+        self._met[id(value)] = len(self._met), value
+        if kind is types.FunctionType:
+            held = value.__defaults__, value.__kwdefaults__, value.__closure__, value.__dict__
+            return value.__qualname__, value.__code__.co_firstlineno, self.value(held)
+        if issubclass(kind, (type, types.ModuleType, types.BuiltinFunctionType)):
+            return getattr(
+                value, "__module__", ""
+            ), value.__name__  # The project's have namespaces that tell more.
+        if kind.__name__ in CLASS_PARTS or kind.__module__ == "typing":
+            return kind.__name__
+        reading = self._read(value)
+        if reading is not None:
+            return kind.__name__, self.value(reading)
+        if kind.__name__ in WRAPPERS or all(base in TRANSPARENT or _is_python(base) for base in kind.__mro__):
+            return self.content(value)
+        raise Untold
+
+
+def _is_python(kind: type) -> bool:
+    """A native class may be on the heap too, but then it has a size of its own."""
+    assert kind.__base__
+    added = kind.__basicsize__ - kind.__base__.__basicsize__
+    return bool(kind.__flags__ & HEAP_TYPE) and added <= POINTER * len(
+        {"__dict__", "__weakref__"} & {*vars(kind)}
+    )

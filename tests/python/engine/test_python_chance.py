@@ -6,6 +6,7 @@ import pytest
 
 from murunner.model import Status
 from tests.python.engine.projects import bare_python, project_of, pytest_python
+from tests.qiskits import qiskit_python
 
 # With a mutant, only the very first sample is bad. They are counted where all processes may write.
 SAMPLING = """
@@ -66,6 +67,89 @@ def test_three_bad_samples_kill_in_one_process(tmp_path, counter, python):
     assert status_of(tmp_path, python(), counter, "nowhere", bad=99) is Status.KILLED
     processes = counter.read_text().split()
     assert (len(processes), len(set(processes))) == (3, 1)
+
+
+LATE = """
+    import decimal, logging
+
+    log, kept, seen = logging.getLogger("late"), [], set()
+
+    class Box:
+        @property
+        def size(self): return 1
+"""
+# Each test imports `late` and leaves a note in it. Some also keep their sample there.
+LATE_KEEPERS = {
+    "nowhere": "self.assertTrue(sample())",
+    "list": "late.kept or late.kept.append(sample()); self.assertTrue(late.kept[0])",
+    "class": "late.Box.it = vars(late.Box).get('it') or [sample()]; self.assertTrue(late.Box.it[0])",
+    "native": "late.kept or late.kept.append(late.decimal.Decimal(sample())); self.assertTrue(late.kept[0])",
+    "closure": "late.kept or late.kept.append((lambda s: lambda: s)(sample())); assert late.kept[0]()",
+    "choice": "late.kept or late.kept.append([min, max][sample()]); self.assertTrue(late.kept[0](0, 1))",
+}
+
+
+def late_run(folder, counter, keeper):
+    """Three mutants: each sample is bad with the first two, and with the last only its first one."""
+    tests = f"""
+        import os, random, unittest
+        import calc
+
+        def sample():
+            if calc.times(2, 3) == 6:
+                return True
+            with open({str(counter)!r}, "a") as file:
+                file.write(f"{{calc.times(2, 3)}}:{{os.getpid()}} ")
+            return open({str(counter)!r}).read().count("8:") > 1 and random.random() < 2
+
+        class Test(unittest.TestCase):
+            def test_it(self):
+                import late
+                late.seen.add("warned")
+                {LATE_KEEPERS[keeper]}
+
+            def test_other(self): calc.times(2, 3)
+    """
+    files = {"calc.py": "def times(a, b):\n    return a * b\n", "late.py": LATE, "test_calc.py": tests}
+    outcome = project_of(folder, files).run("mutate", "--operators=AOR", "--jobs=1")
+    return [verdict.status for _, verdict in outcome.results.judged()]
+
+
+@pytest.mark.parametrize("keeper", LATE_KEEPERS)
+def test_repeats_share_a_fork_only_if_a_pass_leaves_the_same_as_a_failure(tmp_path, counter, keeper):
+    assert late_run(tmp_path, counter, keeper) == [Status.KILLED, Status.KILLED, Status.LIVE]
+    second = [word for word in counter.read_text().split() if word.startswith("0:")]
+    assert (len(set(second)) == 1) == (keeper == "nowhere")
+
+
+@pytest.mark.parametrize(("also", "forks"), [("", 1), ("backend.set_options(shots=os.getpid() % 99 + 1)", 3)])
+def test_a_simulator_keeps_its_options_and_nothing_of_the_last_circuit(tmp_path, counter, also, forks):
+    tests = f"""
+        import os, unittest
+        from qiskit import QuantumCircuit
+        from qiskit.providers.basic_provider import BasicSimulator
+        import calc
+
+        backend = BasicSimulator()
+        backend.target
+
+        class Test(unittest.TestCase):
+            def test_it(self):
+                circuit = QuantumCircuit(calc.add(2, 1))
+                circuit.measure_all()
+                (bits,) = backend.run(circuit).result().get_counts()
+                if bits != "000":
+                    {also}
+                    with open({str(counter)!r}, "a") as file:
+                        file.write(f"{{os.getpid()}} ")
+                self.assertEqual(bits, "000")
+
+            def test_other(self): calc.add(2, 1)
+    """
+    files = {"calc.py": "def add(a, b):\n    return a + b\n", "test_calc.py": tests}
+    outcome = project_of(tmp_path, files, qiskit_python()).run("mutate", "--operators=AOR")
+    assert [verdict.status for _, verdict in outcome.results.judged()] == [Status.KILLED]
+    assert len(set(counter.read_text().split()[-3:])) == forks
 
 
 def test_a_case_that_binds_its_method_early_runs_as_it_is(tmp_path):

@@ -200,3 +200,20 @@ def test_a_roundabout_way_to_a_definition_kills(tmp_path, way):
         else {"pytest.ini": "[pytest]\naddopts = --doctest-modules"}
     )
     assert [*statuses(verdicts_of(tmp_path, files)).values()] == [Status.KILLED]
+
+
+def test_cases_that_share_a_fixture_keep_the_order_that_pytest_gives_them(tmp_path):
+    tests = """
+        import pytest, calc
+        order = []
+
+        @pytest.fixture(scope="module", params=[1, 2])
+        def n(request): return request.param
+
+        def test_a(n): order.append(n)
+        def test_b(n): order.append(n)
+        def test_last(): assert order == [1, 1, 2, 2] and calc.LIMIT
+    """
+    project = project_of(tmp_path, {"calc.py": "LIMIT = 3\n", "test_calc.py": tests}, pytest_python())
+    (verdict,) = project.run("mutate", "--operators=CRP").results.verdicts.values()
+    assert (verdict.status, verdict.engine) == (Status.LIVE, "warm")
