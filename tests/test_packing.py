@@ -12,14 +12,9 @@ from murunner.java.maven import Maven
 from murunner.java.options import JavaOptions
 from murunner.java.project import open_project
 from murunner.packing import check_holds_no_secret, pack, unpacked
+from tests.trees import write
 
 POM = "<project>{}</project>"
-
-
-def write(root, files):
-    for name, text in files.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_text(text)
 
 
 def git(folder, *words):
@@ -106,12 +101,25 @@ def test_a_project_past_the_limit_is_refused_with_its_largest_file(tmp_path, mon
         pack(JavaOptions(tmp_path), Generated(), [])[0].packed()
 
 
-def test_credentials_are_found_in_the_settings_and_in_the_projects_options(tmp_path):
-    settings = tmp_path / "settings.xml"
-    settings.write_text(
-        "<server><password> one two </password><db.token>three</db.token><id>four</id></server>"
-    )
-    (tmp_path / ".mvn").mkdir()
-    (tmp_path / ".mvn/maven.config").write_text("-Dapi.secret=five5\n-Dregion=north\n")
-    found = {*Maven(tmp_path / "mvn", ("-s", str(settings))).credentials(tmp_path)}
-    assert found & {"one two", "three", "four", "five5", "north"} == {"one two", "three", "five5"}
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("settings.xml", "<server><password> hunter 2 </password><id>north</id></server>"),
+        ("settings.xml", "<db.token>hunter 2</db.token><sonar.projectKey>north</sonar.projectKey>"),
+        ("settings.xml", '<argLine>-Dregion=north -Ddb.password="hunter 2"</argLine>'),
+        (".mvn/maven.config", "-Dapi.secret='hunter 2'\n-Dregion=north\n"),
+        (".mvn/wrapper/maven-wrapper.properties", "wrapperPassword='hunter 2'\nwrapperUser=north"),
+    ],
+)
+def test_credentials_are_found_in_the_settings_and_in_the_projects_options(tmp_path, name, text):
+    write(tmp_path, {name: text})
+    found = Maven(tmp_path / "mvn", ("-s", str(tmp_path / "settings.xml"))).credentials(tmp_path)
+    assert "hunter 2" in found and "north" not in found
+
+
+@pytest.mark.parametrize(
+    "text", ["<url>jdbc:x?a=1&amp;password=hunter2</url>", "-Durl=jdbc:x?password=hunter2"]
+)
+def test_a_password_in_a_url_is_a_credential(tmp_path, text):
+    write(tmp_path, {".mvn/settings.xml": text * text.startswith("<")})
+    assert "hunter2" in Maven(tmp_path / "mvn", (text,) * text.startswith("-")).credentials(tmp_path)

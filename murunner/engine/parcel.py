@@ -100,7 +100,8 @@ def unpack(packed: bytes, target: Path) -> None:
 def withheld(snapshot: Snapshot, send: Collection[Path]) -> list[str]:
     """The files that do not travel to a cluster."""
     ignored, sent = _ignored_by_git(snapshot), {os.path.relpath(path, snapshot.root) for path in send}
-    return [name for name in snapshot.files if _is_under(name, ignored) and not _is_under(name, sent)]
+    kept_back = (name for name in snapshot.files if _is_under(name, ignored) and not _is_under(name, sent))
+    return [] if "." in sent else list(kept_back)
 
 
 def commit_of(root: Path) -> str:

@@ -11,16 +11,20 @@ from murunner.errors import MurunnerError
 SECRET_NAME = re.compile(r"(?i)secret|token|pass|pwd|key|credential|auth")
 # Values of these say where things are, and a stack trace without them would be unreadable.
 HARMLESS = re.compile(r"PATH|(OLD)?PWD|(\w+_)?HOME|USER|LOGNAME|SHELL|TERM|LANG|LC_\w+|TMPDIR|_")
-ASSIGNED = re.compile(r"""(?<![\w.-])([\w.-]+)=(?=("[^"]*"|'[^']*'|[^\s&;]+))""")
-ELEMENT = re.compile(r"<([\w.-]+)>\s*([^<]*[^<\s])\s*<")
+# How the name of a setting ends. Among so many, `projectKey` and `author` must not count.
+SETTING = r"(?i)(?:pass(?:word|wd|phrase)|(?:\b|_|store|key)pass|pwd|secret|token|credentials?"
+SETTING += r"|(?:api|access|secret|private)[._-]?key)"
+ASSIGNED = re.compile(SETTING + r"""=(?:"([^"]*)"|'([^']*)'|([^\s&;<]+))""")
+ELEMENT = re.compile(SETTING + r">([^<]*)<")
 TELLING = 12  # So many characters give a secret away.
 
 
 def secret_settings(text: str) -> list[str]:
     """The values of those that sound secret: in options, in the query of a URL, or in XML."""
-    pairs = [*ASSIGNED.findall(text), *ELEMENT.findall(text)]
-    values = (value.strip("\"'") for name, value in pairs if SECRET_NAME.search(name))
-    return [value for value in values if len(value) >= 4 and value not in ("true", "false")]
+    values = ["".join(forms) for forms in ASSIGNED.findall(text)]
+    values += [re.split("[,\"']", value)[0] for value in values]  # It may end there, or not.
+    values += map(str.strip, ELEMENT.findall(text))
+    return [value for value in values if len(value) >= 4 and value.lower() not in ("true", "false", "none")]
 
 
 def _is_path(value: str) -> bool:

@@ -37,9 +37,8 @@ class BuildShelf:
             (folder / BUILD).unlink(missing_ok=True)
 
     def keep(self, folder: Path, build: bytes) -> None:
-        sizes = (os.lstat(f"{path}/{name}").st_size for path, _, names in os.walk(folder) for name in names)
-        write_atomically(folder / SIZE, b"%d" % sum(sizes))
         write_atomically(folder / BUILD, build)
+        self._held.callback(_weigh, folder)  # By then it holds the mutants and the survey too.
 
     def _hold(self, folder: Path) -> None:
         """A lock of our own in the folder tells other runs not to clear it away."""
@@ -66,3 +65,9 @@ class BuildShelf:
 
     def close(self) -> None:
         self._held.close()
+
+
+def _weigh(folder: Path) -> None:
+    with contextlib.suppress(OSError):  # Another run is writing in it, or the cache has been deleted.
+        sizes = (os.lstat(f"{path}/{name}").st_size for path, _, names in os.walk(folder) for name in names)
+        write_atomically(folder / SIZE, b"%d" % sum(sizes))

@@ -128,7 +128,7 @@ class _Generator:
             self.mutants[name] = Mutant(name, operator.id, edits, place, description)
             if change.wraps and all(_is_text(wrap.before + wrap.after) for wrap in change.wraps):
                 member = member_of(change.node)
-                stretch, pin = (member.start, member.end), pins(member)[change.node]
+                stretch, pin = (member.start, member.end), pins(_outermost(member))[change.node]
                 self.switches[name] = Guard(change.wraps, stretch, member.kind == "METHOD", pin)
 
     def _is_chosen(self, home: Node) -> bool:
@@ -152,9 +152,18 @@ def _distinct(text: str, changes: Iterable[Change]) -> set[int]:
     return set(first.values())
 
 
+def _outermost(member: Node) -> Node:
+    """Anonymous classes have no names that would tell their members apart."""
+    around = (node for node in member.ancestors() if node.role == "members" and node.kind not in CLASSES)
+    return [member, *around][-1]
+
+
 def _pins(member: Node) -> dict[Node, str]:
     """They outlast changes to comments, to the layout and to other members."""
-    code = digest(ascii("".join(without_comments(member.text).split())))[:12]
+    blocks = (
+        member.parent.all("members") if member.kind == "BLOCK" else [member]
+    )  # They have no names either.
+    code = digest(ascii(("".join(without_comments(member.text).split()), blocks.index(member))))[:12]
     return {node: f"{code} {number}" for number, node in enumerate(member.walk())}
 
 

@@ -19,6 +19,7 @@ DEPENDENCY = "<dependency><groupId>{}</groupId><artifactId>{}</artifactId><versi
 # Options that say where artifacts come from.
 OFFLINE, SETTINGS_OPTIONS = ("-o", "--offline"), ("-s", "--settings", "-gs", "--global-settings")
 REPOSITORY_VALUES = ("-Dmaven.repo.local=", "--settings=", "--global-settings=")
+TEXTS = (".config", ".xml", ".properties")  # Of the files in .mvn/.
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,10 @@ class Maven:
         return [path for path in (*usual, own, *named) if os.path.isfile(path)]
 
     def credentials(self, project: Path) -> list[str]:
-        files = [*self.settings_files(), *project.glob(".mvn/*.config")]
+        files = [
+            *self.settings_files(),
+            *(path for path in project.glob(".mvn/**/*") if path.suffix in TEXTS),
+        ]
         stored = [found for path in files for found in secret_settings(path.read_text(errors="replace"))]
         return stored + [value for _, value in given_credentials(self.arguments) if len(value) >= 4]
 
@@ -110,9 +114,9 @@ def given_credentials(arguments: Sequence[str]) -> list[tuple[str, str]]:
         prefix = "" if previous in ("-D", "--define") else "(?:-D|--define=)"
         if found := re.fullmatch(f"(?s){prefix}([^=]+)=(.*)", word):
             properties += [(found[1].strip(), found[2]), *re.findall(r"-D([^\s=]+)=(\S+)", found[2])]
-    return [
-        pair for pair in properties if SECRET_NAME.search(pair[0]) and pair[1] not in ("", "true", "false")
-    ]
+    named = [(n, v) for n, v in properties if SECRET_NAME.search(n) and v not in ("", "true", "false")]
+    within = [(name, secret) for name, value in properties for secret in secret_settings(value)]
+    return named + [pair for pair in within if pair[1] not in dict(named).values()]
 
 
 def _paths(listing: Path) -> list[Path]:

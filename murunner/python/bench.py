@@ -48,7 +48,7 @@ class Bench:
     def __init__(self, grounds: Grounds, confinement: Confinement, limit: Limit, mode: str, **plan: object):
         """`limit` is for importing and collecting the tests."""
         self.workspace, self._limit = grounds.workspace(), limit
-        self._keep_bytecode = grounds.keep_bytecode if mode == "survey" else lambda _: None
+        self._grounds, self._is_survey = grounds, mode == "survey"
         self._worker = grounds.start(self.workspace, confinement, mode, **plan)
         self._origin, self._steady = self._worker.lines
         self._litter: set[str] = set()
@@ -145,7 +145,8 @@ class Bench:
         outcome = self._worker.listen(line, "ended", limit, patience)
         if len(line.forks) != depth or "ended" not in outcome.said:
             raise Unfit("the worker ended with its tests")
-        self._keep_bytecode(self.workspace)
+        if self._is_survey:
+            self._grounds.keep_bytecode(self.workspace, {self.workspace.folder / n for n in self._stale()})
         if self.is_fresh and self._stale():  # What the import wrote cannot be told from the rest.
             outcome.left_files = any(not INERT.search(name) for name in self._stale())
             self.drop_fresh()

@@ -2,7 +2,7 @@
 
 import shutil
 import threading
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from murunner.engine.confinement import Confinement
@@ -38,13 +38,20 @@ class Grounds:
             workspace.fill(self._origin, self._compiled_at or str(self._origin))
             return workspace
 
-    def keep_bytecode(self, workspace: Workspace) -> None:
-        """Later copies then start without compiling, and without pytest's rewriting of the tests."""
+    def keep_bytecode(self, workspace: Workspace, changed: Collection[Path]) -> None:
+        """Later copies then start without compiling, and without pytest's rewriting of the tests.
+
+        That of a source which the tests have written would hide what they write with a mutant.
+        """
+        snapshot = self.project.snapshot
         with self._lock:
             assert self._origin
-            for folder in ("", *self.project.snapshot.folders) if not self._compiled_at else ():
-                if (compiled := workspace.root / folder / "__pycache__").is_dir():
-                    shutil.copytree(compiled, self._origin / folder / "__pycache__")
+            for folder in ("", *snapshot.folders) if not self._compiled_at else ():
+                for compiled in (workspace.root / folder).glob("__pycache__/*.pyc"):
+                    source = Path(folder, compiled.name.partition(".")[0] + ".py")
+                    if source.as_posix() in snapshot.files and workspace.root / source not in changed:
+                        (self._origin / folder / "__pycache__").mkdir(exist_ok=True)
+                        shutil.copy2(compiled, self._origin / folder / "__pycache__")
             self._compiled_at = self._compiled_at or str(workspace.root)
 
     def start(

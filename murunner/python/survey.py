@@ -1,10 +1,8 @@
 """The survey: the unmutated tests, run in a fork with every line traced."""
 
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import closing
-from operator import itemgetter
 
 import msgspec
 
@@ -17,8 +15,6 @@ from murunner.python.worker import Message, Outcome
 
 SHORT_WAIT = 0.08
 Lines = dict[str, list[int]]
-Outlines = dict[str, list[tuple[str, int, int, int]]]  # Each function: name; first, body and last line.
-_BODY = itemgetter(2)
 
 
 class Test(msgspec.Struct, array_like=True):
@@ -51,7 +47,7 @@ class Survey(msgspec.Struct, frozen=True):
     is_late: bool  # A target was loaded before the origin.
     libraries: list[str]  # Imported after the origin.
     patterns: list[tuple[str, int]]  # The regular expressions that were compiled, with their flags.
-    outlines: Outlines
+    outlines: dict[str, list[tuple[str, int, int, int]]]  # Each function: name; first, body and last line.
 
 
 def merged(parts: Iterable[Mapping[str, list[int]]]) -> Lines:
@@ -62,16 +58,8 @@ def merged(parts: Iterable[Mapping[str, list[int]]]) -> Lines:
     return {path: sorted(numbers) for path, numbers in sorted(lines.items())}
 
 
-def course_of(report: Message, outlines: Outlines) -> str:
-    """Of lines in functions alone, since a late import runs in whichever test comes first."""
-    inside = [
-        (path, number)
-        for path, numbers in merged(report["lines"]).items()
-        for rows in [outlines.get(path)]
-        for number in numbers
-        if rows is None or ((at := bisect_right(rows, number, key=_BODY)) and number <= rows[at - 1][3])
-    ]
-    return digest(repr((inside, report["draws"])))
+def course_of(report: Message) -> str:
+    return digest(repr((merged(report["lines"]), report["draws"])))
 
 
 def take_survey(
@@ -89,14 +77,13 @@ def take_survey(
     if "finished" not in outcome.said:
         return None, outcome
     before, after = began.said["imported"], outcome.said["finished"]
-    outlines: Outlines = {path: [tuple(row) for row in rows] for path, rows in after["outlines"].items()}
     tests = [
         Test(
             name,
             r["cpu"],
             r["wall"],
             merged(r["lines"]),
-            course_of(r, outlines),
+            course_of(r),
             r["writes"],
             r["change"],
             r["is_blind"],
@@ -118,6 +105,6 @@ def take_survey(
         is_late=before["is_late"],
         libraries=before["libraries"] + after["libraries"],
         patterns=[tuple(row) for row in after["patterns"]],
-        outlines=outlines,
+        outlines={path: [tuple(row) for row in rows] for path, rows in after["outlines"].items()},
     )
     return survey, outcome

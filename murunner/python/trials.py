@@ -180,9 +180,9 @@ class Trials:
             passes = "finished" in outcome.said and not outcome.failures
             surveyed = self._coverage.tests[self._coverage.positions[test]]
             lines = merged(outcome.reports[test]["lines"]) if passes else {}
-            targets, outlines = self._court.grounds.targets, self._coverage.survey.outlines
+            targets = self._court.grounds.targets
             is_alike = passes and all(lines.get(path) == surveyed.lines.get(path) for path in targets)
-            is_independent = passes and course_of(outcome.reports[test], outlines) == surveyed.course
+            is_independent = passes and course_of(outcome.reports[test]) == surveyed.course
             self.controls[test] = Control(passes, is_alike, is_independent, outcome.wall)
         return self.controls[test]
 

@@ -50,8 +50,8 @@ class Hearing:
             if outcome := self._hear_some(covering, chosen):
                 return outcome
         outcome = self._trials.run(Order(None), coverage.everyone)
-        if self._trials.counted(outcome) and coverage.survey.libraries:
-            self._trials.control_all()  # Unlike the survey, this bench has imported them early.
+        if self._trials.counted(outcome):
+            self._trials.control_all()  # Unlike the survey, this bench began with libraries and bytecode.
         return outcome
 
     def _hear_some(self, covering: int, chosen: int) -> Outcome | None:

@@ -17,6 +17,12 @@ from murunner.engine.secrets import redactor
         ({"MAVEN_OPTS": "-Xmx1g -Ddb.password=hunter2 -Da.user=anna"}, "anna hunter2", "anna [hidden]"),
         ({"OPTS": '-DargLine=-Dapi.key="two words" -Dauth=true'}, "two words, true", "[hidden], true"),
         ({"DATABASE": "jdbc:h2:shop?password=hunter2&ssl=none"}, "hunter2 none", "[hidden] none"),
+        ({"DATABASE": "password=hunter2,port=1"}, "hunter2", "[hidden]"),
+        (
+            {"OPTS": "-DprojectKey=com.example.shop key=None"},
+            "com.example.shop.A None",
+            "com.example.shop.A None",
+        ),
         ({"KEY": "/no/such/file"}, "/no/such/file", "[$KEY]"),
         ({"KEY_FILE": __file__}, f"{__file__}:3 {__file__[:-3]}", f"{__file__}:3 {__file__[:-3]}"),
         ({"KEY": "abcd", "LONG_KEY": "abcdef"}, "abcdef abcd", "[$LONG_KEY] [$KEY]"),

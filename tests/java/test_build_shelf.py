@@ -20,7 +20,7 @@ def test_more_builds_are_kept_while_they_are_small_and_in_use(tmp_path, monkeypa
         folders = [shelf.open(f"key{number}") for number in range(MANY)]
         for folder in folders:
             (folder / "tree").write_bytes(b"x" * size)
-            shelf.keep(folder, b"a build")
+            shelf.keep(folder, b"")
     for number, folder in enumerate(folders):
         os.utime(folder, (0, time.time() - days * 24 * 3600 - number))
     with closing(BuildShelf("second")) as shelf:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import gc
+import sys
 import types
+from operator import attrgetter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -69,11 +71,20 @@ class Likeness(Wording):
         self._met[id(value)] = len(self._met), value
         if kind is types.FunctionType:
             held = value.__defaults__, value.__kwdefaults__, value.__closure__, value.__dict__
-            return value.__qualname__, value.__code__.co_firstlineno, self.value(held)
-        if issubclass(kind, (type, types.ModuleType, types.BuiltinFunctionType)):
-            return getattr(
-                value, "__module__", ""
-            ), value.__name__  # The project's have namespaces that tell more.
+            code = value.__code__
+            is_made = code.co_filename.startswith("<")  # From a string, so that its place says nothing.
+            return value.__qualname__, code.co_firstlineno, is_made and repr(code.co_consts), self.value(held)
+        if issubclass(kind, types.ModuleType):
+            return "module", value.__name__
+        if hasattr(kind, "__next__"):  # Of a stream or an iterator, only the position can be read.
+            raise Untold
+        if issubclass(kind, (type, types.BuiltinFunctionType)):
+            if attrgetter(value.__qualname__)(sys.modules[value.__module__]) is not value:
+                raise Untold
+            return (
+                value.__module__,
+                value.__qualname__,
+            )  # The project's classes have namespaces that tell more.
         if kind.__name__ in CLASS_PARTS or kind.__module__ == "typing":
             return kind.__name__
         reading = self._read(value)

@@ -71,6 +71,23 @@ def test_ids_stay_when_other_code_moves_or_other_operators_are_chosen(tmp_path):
     assert all(re.fullmatch(r"A\.java-MATH-[0-9a-f]{8}", name) for name in before)
 
 
+@pytest.mark.parametrize(
+    ("before", "twin", "after"),
+    [
+        ("void f() {", "n = n - 1;", "}"),
+        ("void f() {", "new Object() { int get() { return n - 1; } };", "}"),
+        ("", "{ n = n - 1; }", ""),
+    ],
+)
+def test_a_twin_that_takes_an_id_keeps_its_own_pin(tmp_path, before, twin, after):
+    def pins(comment):
+        text = f"class A {{ int n; {before}\n{twin} {comment}\n{twin}\n{after} }}"
+        return [guard.pin for guard in project(tmp_path, text, "math").generation.switches.values()]
+
+    first, second = pins("")
+    assert first != second and pins("// no mutate") == [second]
+
+
 def test_equal_code_in_other_modules_has_other_ids(tmp_path):
     first, second = (project(tmp_path, {f"{module}/A.java": ADD}).generation for module in "xy")
     assert not {mutant.id for mutant in first.mutants} & {mutant.id for mutant in second.mutants}

@@ -85,6 +85,9 @@ LATE_KEEPERS = {
     "class": "late.Box.it = vars(late.Box).get('it') or [sample()]; self.assertTrue(late.Box.it[0])",
     "native": "late.kept or late.kept.append(late.decimal.Decimal(sample())); self.assertTrue(late.kept[0])",
     "closure": "late.kept or late.kept.append((lambda s: lambda: s)(sample())); assert late.kept[0]()",
+    "iterator": "late.kept or late.kept.append(iter([sample()] * 99)); self.assertTrue(next(late.kept[0]))",
+    "method": "late.kept or late.kept.append({1: sample()}.get); self.assertTrue(late.kept[0](1))",
+    "eval": "late.kept or late.kept.append(eval(f'lambda: {sample()}')); self.assertTrue(late.kept[0]())",
     "choice": "late.kept or late.kept.append([min, max][sample()]); self.assertTrue(late.kept[0](0, 1))",
 }
 

@@ -217,3 +217,42 @@ def test_cases_that_share_a_fixture_keep_the_order_that_pytest_gives_them(tmp_pa
     project = project_of(tmp_path, {"calc.py": "LIMIT = 3\n", "test_calc.py": tests}, pytest_python())
     (verdict,) = project.run("mutate", "--operators=CRP").results.verdicts.values()
     assert (verdict.status, verdict.engine) == (Status.LIVE, "warm")
+
+
+def test_a_late_import_runs_after_the_test_that_sets_it_up(tmp_path):
+    tests = """
+        import os, time
+
+        def test_a():
+            os.environ["SCALE"] = "1"
+            import calc
+            time.sleep(0.1)
+
+        def test_b():
+            import calc
+            assert calc.scaled(3) == 3 * calc.SCALE
+    """
+    calc = 'import os\nSCALE = int(os.environ.get("SCALE", 2))\ndef scaled(x):\n    return x * SCALE\n'
+    project = project_of(tmp_path, {"calc.py": calc, "test_calc.py": tests}, pytest_python())
+    verdicts = project.run("mutate", "--operators=AOR").results.verdicts.values()
+    assert [verdict.status for verdict in verdicts] == [Status.LIVE] * 3
+
+
+def test_a_module_that_a_test_writes_is_compiled_anew(tmp_path):
+    tests = """
+        import os, calc
+
+        def test_it():
+            with open("made.py", "w") as file:
+                file.write(f"VALUE = {calc.add(3, 1)}")
+            os.utime("made.py", (1, 1))
+            import made
+            assert made.VALUE == 4
+    """
+    files = {"calc.py": "def add(a, b):\n    return a + b\n", "test_calc.py": tests}
+    (verdict,) = (
+        project_of(tmp_path, files, pytest_python())
+        .run("mutate", "--operators=AOR")
+        .results.verdicts.values()
+    )
+    assert verdict.status is Status.KILLED
