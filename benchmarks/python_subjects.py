@@ -53,7 +53,7 @@ SUBJECTS = {
         "1.2.0",
         "toolz",
         targets=("toolz/itertoolz.py", "toolz/dicttoolz.py"),
-        for_mutmut=("also_copy=toolz.egg-info",),
+        for_mutmut=("also_copy=toolz.egg-info", " tlz"),
     ),
     "parse": Subject("1.22.4", "parse"),
 }

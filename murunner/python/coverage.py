@@ -3,11 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from murunner.model import Place, members
 from murunner.python.survey import Survey
 
 REMEMBERED = 4
+SUMS_KEPT = 4096
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class Coverage:
     def __init__(self, survey: Survey) -> None:
         self.survey, self.tests = survey, survey.tests
         self.positions = {test.name: position for position, test in enumerate(self.tests)}
+        self.retime({})
         self.everyone = (1 << len(self.tests)) - 1
         self.writers = self.bits(test.name for test in self.tests if test.writes)
         self.untold = self.bits(test.name for test in self.tests if test.writes and not test.change)
@@ -46,11 +49,21 @@ class Coverage:
 
     def seconds(self, bits: int) -> tuple[float, float]:
         """Of CPU time and of the clock, whichever test may have to set up the shared fixtures."""
-        tests, shared = [self.tests[position] for position in members(bits)], self.survey.shared_seconds
-        return sum(test.cpu for test in tests) + shared, sum(test.wall for test in tests) + shared
+        (cpu, wall, _), shared = self._sums(bits), self.survey.shared_seconds
+        return cpu + shared, wall + shared
 
     def cost(self, bits: int) -> float:
-        return sum(self.tests[position].cost for position in members(bits))
+        return self._sums(bits)[2]
+
+    def _add_up(self, bits: int) -> tuple[float, float, float]:
+        tests = [self.tests[position] for position in members(bits)]
+        return sum(t.cpu for t in tests), sum(t.wall for t in tests), sum(t.cost for t in tests)
+
+    def retime(self, reports: Mapping[str, Mapping[str, float]]) -> None:
+        for test in self.tests:
+            if report := reports.get(test.name):
+                test.cpu, test.wall = report["cpu"], report["wall"]
+        self._sums = lru_cache(SUMS_KEPT)(self._add_up)  # Neighbours among the mutants have the same tests.
 
     def is_imported(self, path: str) -> bool:
         """Before any test."""

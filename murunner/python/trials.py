@@ -196,6 +196,4 @@ class Trials:
         if "finished" not in outcome.said or self.counted(outcome):
             court.preloads, court.is_controlled, self._bench().is_spoilt = False, False, True
             raise Unfit(f"{min(self.counted(outcome), default=outcome.last)} failed in a fork with no mutant")
-        for test in self._coverage.tests:
-            if report := outcome.reports.get(test.name):
-                test.cpu, test.wall = report["cpu"], report["wall"]
+        self._coverage.retime(outcome.reports)
