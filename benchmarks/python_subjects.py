@@ -48,14 +48,13 @@ SUBJECTS = {
         delete=("tests/test_socketutils.py",),  # It opens sockets.
         targets=("boltons/dictutils.py",),
     ),
-    # Kept for checking: nothing is tuned on these.
+    # Kept for checking: nothing is tuned on it.
     "toolz": Subject(
         "1.2.0",
         "toolz",
         targets=("toolz/itertoolz.py", "toolz/dicttoolz.py"),
         for_mutmut=("also_copy=toolz.egg-info", " tlz"),
     ),
-    "parse": Subject("1.22.4", "parse"),
 }
 
 
