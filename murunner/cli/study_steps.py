@@ -34,7 +34,8 @@ def take(step: str, arguments: takes.StudyArguments) -> Exit:
         raise UsageError(f"'murunner study {step}' needs {missing[0]}. {how_to_install('study')}")
     study = open_study(_folder(arguments), places.project_folder(None), **_settings(arguments))
     runs_here = not (isinstance(arguments, takes.WorkArguments) and arguments.scheduler)
-    check(study, project=bool(arguments.project), tools=bool(arguments.python) and runs_here)
+    tools = bool(arguments.python) and runs_here
+    check(study, project=bool(arguments.project), tools=tools, maven_arguments=bool(arguments.maven_arg))
     if step not in ("subjects", "all") and (arguments.target or arguments.exclude):
         _note(find(study)[1])
     failures = STEPS[step](study, arguments) or {}

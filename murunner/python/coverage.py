@@ -104,9 +104,8 @@ class Ranking:
         self._killers: dict[object, list[int]] = {}
         self._kills = Counter[int]()
         self._survival = Counter[object]()  # Survivors less kills, by line.
-        self._newcomers = self._survivors = (
-            0  # Mutants killed by a test that had not killed before, and by none.
-        )
+        # Mutants killed by a test that had not killed before, and by none.
+        self._newcomers = self._survivors = 0
         cases = Counter[str]()
         self._cost = []
         for test in coverage.tests:

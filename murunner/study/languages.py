@@ -31,9 +31,9 @@ def project_digest(study: Study) -> str:
     return digest(repr(language_of(study).snapshot.files))
 
 
-def check(study: Study, project: bool, tools: bool) -> None:
+def check(study: Study, project: bool, tools: bool, maven_arguments: bool) -> None:
     """Refuses new settings that are wrong, before they are remembered."""
-    for name, _ in given_credentials(study.settings.maven_arguments):
+    for name, _ in given_credentials(study.settings.maven_arguments if maven_arguments else ()):
         raise UsageError(
             f"--maven-arg=-D{name}=... looks like a credential, and a study keeps its options in {SETTINGS}. "
             "Set it in settings.xml or in MAVEN_OPTS."
