@@ -132,10 +132,9 @@ class _Generator:
                 self.switches[name] = Guard(change.wraps, stretch, member.kind == "METHOD", pin)
 
     def _is_chosen(self, home: Node) -> bool:
-        wanted, unwanted = (
-            {pattern for pattern in patterns if targets.matches(pattern, home.symbol.binary_name)}
-            for patterns in (self._choice.targets, self._choice.excludes)
-        )
+        name = home.symbol.binary_name
+        wanted = {pattern for pattern in self._choice.targets if targets.matches(pattern, name)}
+        unwanted = any(targets.matches(pattern, name) for pattern in self._choice.excludes)
         self.matched |= wanted
         return bool(wanted or not self._choice.targets) and not unwanted
 
@@ -160,10 +159,9 @@ def _outermost(member: Node) -> Node:
 
 def _pins(member: Node) -> dict[Node, str]:
     """They outlast changes to comments, to the layout and to other members."""
-    blocks = (
-        member.parent.all("members") if member.kind == "BLOCK" else [member]
-    )  # They have no names either.
-    code = digest(ascii(("".join(without_comments(member.text).split()), blocks.index(member))))[:12]
+    # Initialiser blocks have no names either, so their order tells them apart.
+    rank = member.parent.all("members").index(member) if member.kind == "BLOCK" else 0
+    code = digest(ascii(("".join(without_comments(member.text).split()), rank)))[:12]
     return {node: f"{code} {number}" for number, node in enumerate(member.walk())}
 
 

@@ -215,7 +215,7 @@ class JavaSubject:
             self._notes.go_cold(self._options.engine, str(reason))
 
     def tests_wait(self) -> bool:
-        return False  # A JVM's own threads make use of the pauses.
+        return False  # The build does not time the tests' waiting.
 
     def describe(self) -> Run:
         notes = (*self._notes.given, *self.reliability.notes())

@@ -213,7 +213,7 @@ class State:
         return not same
 
     def _footprint(self, count: int) -> Iterator[object]:
-        words = Likeness(self._seen, self._labels, lambda value: (_reader(value) or (lambda _: None))(value))
+        words = Likeness(self._seen, self._labels, _reader)
         yield from self._changes(words)
         self._walk(gc.get_referents(*self._holders, *self._namespaces))  # It may find further classes.
         for names in sorted(self._namespaces[count:], key=lambda names: ascii(sorted(map(str, names)))):

@@ -11,6 +11,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Callable, Container
 
+    Reader = Callable[[Any], Callable[[Any], object] | None]
+
 PLAIN = (str, bytes, int, float, complex, bool, type(None))
 CONTAINERS = (tuple, list, dict, set, frozenset)
 MOST_VALUES = 2000
@@ -55,10 +57,10 @@ class Wording:
 class Likeness(Wording):
     """It also has words for new objects, such as those of a late import: alike ones get the same."""
 
-    def __init__(self, known: Container[int], labels: dict[int, str], read: Callable[[Any], object]) -> None:
-        """`read` tells what the collector cannot see of an object, or gives None."""
+    def __init__(self, known: Container[int], labels: dict[int, str], reader: Reader) -> None:
+        """`reader` gives a way to read what the collector cannot see of an object, if there is one."""
         super().__init__(known, labels)
-        self._read = read
+        self._reader = reader
         self._met: dict[int, tuple[int, object]] = {}
 
     def value(self, value: Any) -> object:
@@ -81,13 +83,12 @@ class Likeness(Wording):
         if issubclass(kind, (type, types.BuiltinFunctionType)):
             if attrgetter(value.__qualname__)(sys.modules[value.__module__]) is not value:
                 raise Untold
-            return (
-                value.__module__,
-                value.__qualname__,
-            )  # The project's classes have namespaces that tell more.
+            # The project's classes have namespaces that tell more.
+            return value.__module__, value.__qualname__
         if kind.__name__ in CLASS_PARTS or kind.__module__ == "typing":
             return kind.__name__
-        reading = self._read(value)
+        read = self._reader(value)
+        reading = read(value) if read else None
         if reading is not None:
             return kind.__name__, self.value(reading)
         if kind.__name__ in WRAPPERS or all(base in TRANSPARENT or _is_python(base) for base in kind.__mro__):
@@ -99,6 +100,5 @@ def _is_python(kind: type) -> bool:
     """A native class may be on the heap too, but then it has a size of its own."""
     assert kind.__base__
     added = kind.__basicsize__ - kind.__base__.__basicsize__
-    return bool(kind.__flags__ & HEAP_TYPE) and added <= POINTER * len(
-        {"__dict__", "__weakref__"} & {*vars(kind)}
-    )
+    usual = {"__dict__", "__weakref__"} & {*vars(kind)}
+    return bool(kind.__flags__ & HEAP_TYPE) and added <= POINTER * len(usual)
