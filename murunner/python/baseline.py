@@ -70,16 +70,20 @@ class _Measurement:
     def take(self, warm: bool) -> Baseline:
         confinement, first = Confinement(), Outcome()
         if warm:
-            survey, first = take_survey(self._grounds, confinement, FIRST_PATIENCE, batches=True)
+            survey, first = take_survey(self._grounds, confinement, FIRST_PATIENCE, True, True)
             if survey and not first.failures:
                 return self._baseline(first, confinement, survey)
         confinement, clean = self._settle()
         if not warm:
             return self._baseline(clean, confinement, None)
         limit = Limit(math.inf, Limit.after(clean.cpu, clean.wall + clean.loading, None).waiting)
-        for batches in (True, False):
-            survey, second = take_survey(self._grounds, confinement, limit, batches)
-            if survey and batches and confinement == Confinement():
+        second = first
+        for batches, follows in ((True, True), (True, False), (False, False)):
+            has_followed = any(report["children"] for report in second.reports.values())
+            if batches and not follows and not has_followed:
+                continue
+            survey, second = take_survey(self._grounds, confinement, limit, batches, follows)
+            if survey and follows and confinement == Confinement():
                 self._flaky |= (_failures(first).keys() - _failures(second).keys()) - self._failing.keys()
             odd = _failures(second).keys() - self._failing.keys() - self._flaky
             if survey and not odd:

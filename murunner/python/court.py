@@ -49,7 +49,10 @@ class Court:
     def sampling(self) -> frozenset[str]:
         """The tests that may fail by chance."""
         return frozenset(
-            test.name for test in self.coverage.tests if self.chance.touches(test.name, test.lines)
+            test.name
+            for test in self.coverage.tests
+            if self.chance.touches(test.name, test.lines)
+            or (test.children and self.chance.touches(test.name, test.children.lines))
         )
 
     def bench(self) -> Bench:
@@ -63,6 +66,7 @@ class Court:
             "serve",
             names=[test.name for test in survey.tests],
             batches=survey.batches,
+            quiet=survey.is_quiet,
             early=survey.is_late,
             preload=survey.libraries * preloads,
             patterns=survey.patterns,

@@ -1,14 +1,15 @@
 """Which tests can notice a change, and which of them to try first. Sets of tests are bits of an integer."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
-from murunner.model import Place, members
-from murunner.python.survey import Survey
+from murunner.model import Mutant, Place, members
+from murunner.python.survey import Lines, Survey
 
 REMEMBERED = 4
+TRUST = 1.5  # What a wider kind of mutants says of survival counts as so many of a narrower kind.
 SUMS_KEPT = 4096
 
 
@@ -30,16 +31,13 @@ class Coverage:
         self.untold = self.bits(test.name for test in self.tests if test.writes and not test.change)
         self._blind = self.bits(test.name for test in self.tests if test.is_blind)
         self.unseeing = self.bits(test.name for test in self.tests if test.is_blind or test.read)
-        self._by_line = defaultdict[str, defaultdict[int, int]](lambda: defaultdict(int))
+        self.parents = self.bits(test.name for test in self.tests if test.children)
+        self._by_line = _by_line(test.lines for test in self.tests)
+        self._in_children = _by_line(test.children.lines if test.children else {} for test in self.tests)
         self._readers = defaultdict[str, int](int)
         for position, test in enumerate(self.tests):
-            bit = 1 << position
-            for path, numbers in test.lines.items():
-                lines = self._by_line[path]
-                for number in numbers:
-                    lines[number] |= bit
             for path in test.read:
-                self._readers[path] |= bit
+                self._readers[path] |= 1 << position
 
     def bits(self, names: Iterable[str]) -> int:
         return sum(1 << self.positions[name] for name in set(names) if name in self.positions)
@@ -72,10 +70,11 @@ class Coverage:
     def is_read(self, path: str) -> bool:
         return bool(self._readers[path])
 
-    def running(self, path: str, numbers: Iterable[int] | None) -> int:
-        lines, bits = self._by_line[path], 0
-        for number in lines if numbers is None else numbers:
-            bits |= lines.get(number, 0)
+    def running(self, path: str, numbers: Collection[int] | None, with_children: bool = True) -> int:
+        bits = 0
+        for lines in (self._by_line[path], self._in_children[path])[: 1 + with_children]:
+            for number in lines if numbers is None else numbers:
+                bits |= lines.get(number, 0)
         return bits
 
     def reach(self, lines: Mapping[str, list[int] | None]) -> Reach:
@@ -92,6 +91,17 @@ class Coverage:
         return Reach(seen | unseen, is_general or bool(seen | self._blind), at_import, is_general)
 
 
+def _by_line(tests: Iterable[Lines]) -> Mapping[str, Mapping[int, int]]:
+    found = defaultdict[str, defaultdict[int, int]](lambda: defaultdict(int))
+    for position, test in enumerate(tests):
+        bit = 1 << position
+        for path, numbers in test.items():
+            lines = found[path]
+            for number in numbers:
+                lines[number] |= bit
+    return found
+
+
 def _meets(wanted: list[int] | None, run: list[int] | None) -> bool:
     return run is not None and (wanted is None or not set(wanted).isdisjoint(run))
 
@@ -103,7 +113,7 @@ class Ranking:
         self._coverage = coverage
         self._killers: dict[object, list[int]] = {}
         self._kills = Counter[int]()
-        self._survival = Counter[object]()  # Survivors less kills, by line.
+        self._judged, self._survived = Counter[object](), Counter[object]()  # By kind of mutant.
         # Mutants killed by a test that had not killed before, and by none.
         self._newcomers = self._survivors = 0
         cases = Counter[str]()
@@ -116,12 +126,25 @@ class Ranking:
     def _neighbourhoods(place: Place) -> list[object]:
         return [(place.class_name, place.line), (place.class_name, place.method)]
 
-    def may_survive(self, place: Place) -> bool:
-        return self._survival[place.class_name, place.line] > 0
+    @staticmethod
+    def _kinds(mutant: Mutant) -> list[object]:
+        """From the widest to the narrowest."""
+        place, operator = mutant.place, mutant.operator
+        function, line = (place.class_name, place.method), (place.class_name, place.line)
+        return [(place.class_name, not place.method, operator), function, (*function, operator), line]
 
-    def learn(self, place: Place, killer: str) -> None:
+    def may_survive(self, mutant: Mutant) -> bool:
+        """More likely than not, going by mutants like it."""
+        share = 0.0
+        for kind in self._kinds(mutant):
+            share = (self._survived[kind] + TRUST * share) / (self._judged[kind] + TRUST)
+        return share > 0.5
+
+    def learn(self, mutant: Mutant, killer: str) -> None:
         """`killer` is empty for a survivor."""
-        self._survival[place.class_name, place.line] += -1 if killer else 1
+        place = mutant.place
+        self._judged.update(self._kinds(mutant))
+        self._survived.update(() if killer else self._kinds(mutant))
         self._survivors += not killer
         if (position := self._coverage.positions.get(killer)) is not None:
             self._newcomers += not self._kills[position]

@@ -66,6 +66,8 @@ class Grounds:
             "sources": [*{*self.project.modules, *self.targets}],
             "names": [],
             "batches": False,
+            "follows": False,
+            "quiet": False,
             "roots": [str(workspace.root / root) for root in self.project.import_roots],
             "tops": sorted({name.partition(".")[0] for name in names}),
             "early": False,

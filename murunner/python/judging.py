@@ -96,7 +96,7 @@ class PythonJudge:
         if verdict.status is Status.LIVE and not reach.is_seen and context.are_generated:
             verdict = Verdict(Status.NO_COVERAGE)
         if verdict.killers or verdict.status is Status.LIVE:
-            court.ranking.learn(mutant.place, next(iter(verdict.killers), ""))
+            court.ranking.learn(mutant, next(iter(verdict.killers), ""))
         verdict = replace(
             verdict,
             covering=packed(court.coverage.everyone if reach.is_general else reach.tests),
@@ -111,7 +111,8 @@ class PythonJudge:
         if verdict.status is Status.TIMEOUT or is_chosen_by_name or trials.bearing.is_unrun:
             entered = None
         ran = court.coverage.bits(outcome.started if outcome else ())
-        if entered is None or len(mutant.edits) > 1 or ran & court.coverage.unseeing:
+        is_untraced = ran & (court.coverage.unseeing | court.coverage.parents)
+        if entered is None or len(mutant.edits) > 1 or is_untraced:
             return verdict, everything
         edit = mutant.edits[0]
         content = context.sources[edit.path].content

@@ -23,7 +23,9 @@ INWARD = {"globals", "eval", "exec"}
 SEARCHING = {"__subclasses__", "get_objects", "entry_points", "resolve_name", "run_module", "load_tests"}
 SEARCHING |= {"DocTestSuite", "testmod", "testfile"}
 FETCHING = {"modules", "import_module", "__import__"}  # These may put any module at hand.
+OUTSIDE = {"environ", "getenv", "argv", "stdin", "stdout", "stderr", "getcwd", "cwd", "open", "read_text"}
 NAMING = re.compile(rb"\bimport\b *(?:\([^)]*|.*)|\.\w+")  # Where a module can come to hand.
+STARRED = re.compile(rb"\bfrom +(?:[\w.]*\.)?(\w*) +import *\*")
 WORD = re.compile(rb"[\w\x80-\xff]+")
 PROMPTED = re.compile(rb"(?:>>>|^[ \t]*\.\.\.) .*", re.M)
 SELF_LOOKING = re.compile(rb"(?:getattr|vars|dir)\((?:self|cls)\b|(?:self|cls)\.__dict__")
@@ -49,6 +51,7 @@ class Mentions:
             for path in self.files_of(name) or [""]:
                 self._by_file[path] |= 1 << position
         self._at_hand = cache(lambda path: _vocabulary(b" ".join(NAMING.findall(texts[path]))))
+        self._starred = cache(lambda path: [name.decode() for name in STARRED.findall(texts[path])])
         self._conftests = [path for path in texts if path.rpartition("/")[2] == "conftest.py"]
         self._reads_signatures = any(SIGNATURES.search(t) and SELF_LOOKING.search(t) for t in texts.values())
         self._vocabulary = cache(lambda path: _vocabulary(texts[path]))
@@ -100,13 +103,16 @@ class Mentions:
         names, modules = set(changed.binds), {project.name_of(home).rpartition(".")[2]}
         among_tests = set[str]()  # What files of tests bind. No module of the project sees it.
         bound = defaultdict[str, set[str]](set, {home: set(names)})  # By the file that binds them.
-        tests = coverage.running(home, changed.lines)
+        # A child that merely imports the statement binds what our import binds, unless it is told otherwise.
+        tests = coverage.running(home, changed.lines, with_children=self._imports_look_outside)
+        tests |= coverage.running(home, [line for body in changed.bodies for line in body.lines])
         # A module that no test imports cannot hand anything on.
         paths = [p for p in self._texts if p in coverage.survey.outlines or p not in project.modules]
         count = 0
         while count != (count := sum(map(len, bound.values())) + len(modules)):
             for path in paths:
                 is_module, own = path in project.modules, project.name_of(path).rpartition(".")[2]
+                modules.update([own] * any(source in modules or not source for source in self._starred(path)))
                 signs = (names if is_module else names | among_tests) & self._vocabulary(path)
                 signs -= self._statements.own_names(path) - bound[path] if signs else set()
                 signs |= SEARCHING | (INWARD | LOOKING if own in modules else set()) | (names & {"__all__"})
@@ -123,25 +129,37 @@ class Mentions:
                     tests |= found[0]
                     (names if is_module else among_tests).update(found[1])
                     bound[path] |= found[1]
-                    modules.update([own] * bool(found[1]))
-        return tests | self._examples(names | among_tests)
+                    modules.update([own] * (is_eager or bool(found[1])))  # An import hands a name on.
+        return tests | self._examples((names | among_tests) - ({"__all__"} - changed.binds))
+
+    @cached_property
+    def _imports_look_outside(self) -> bool:
+        """Whether importing the project may go otherwise in a process with other variables or arguments."""
+        survey = self._coverage.survey
+        for path in survey.outlines if self._coverage.parents else ():
+            if path in survey.imported and OUTSIDE & self._vocabulary(path):
+                for statement in self._statements.of(path):
+                    is_program = {"__name__", "__main__"} <= statement.words and not statement.bodies
+                    if not is_program and OUTSIDE & self._early_words(path, statement):
+                        return True
+        return False
+
+    def _early_words(self, path: str, statement: Statement) -> frozenset[str]:
+        return statement.words.union(*(b.words for b in statement.bodies if self._runs_early(path, b)))
 
     def _find_fetching(self, path: str) -> set[str]:
         """The signs of reflection on a module that this file fetches by its name."""
         if not (FETCHING & self._vocabulary(path) and LOOKING & self._vocabulary(path)):
             return set()
-        for statement in self._statements.of(path):
-            early = (body.words for body in statement.bodies if self._runs_early(path, body))
-            if FETCHING & statement.words.union(*early):
-                return LOOKING
-        return FETCHING
+        is_early = any(FETCHING & self._early_words(path, each) for each in self._statements.of(path))
+        return LOOKING if is_early else FETCHING
 
     def _in_module(
         self, path: str, statement: Statement, is_eager: bool, bodies: list[Body]
     ) -> Spread | None:
         if (is_eager and not statement.only_binds) or any(self._runs_early(path, body) for body in bodies):
             return None
-        tests = self._coverage.running(path, (line for body in bodies for line in body.lines))
+        tests = self._coverage.running(path, [line for body in bodies for line in body.lines])
         return tests, statement.binds if is_eager else frozenset()
 
     def _in_tests(self, path: str, statement: Statement, is_eager: bool, bodies: list[Body]) -> Spread | None:
@@ -162,7 +180,7 @@ class Mentions:
         return reduce(or_, filter(None, named), 0), frozenset(body.name for body in bodies)
 
     def _examples(self, names: set[str]) -> int:
-        """The doctests that may get at these names, and all tests of a kind that we do not know."""
+        """The doctests and children that may get at these names, and all tests of an unknown kind."""
         signs = names | INWARD | LOOKING | SEARCHING | FETCHING | {"help"}
         found = (
             tests for tests, words in self._prompts if words is None or words & signs or "__all__" in names
@@ -171,7 +189,10 @@ class Mentions:
 
     @cached_property
     def _prompts(self) -> list[tuple[int, set[str] | None]]:
-        """For each file whose tests are not all functions, its tests and the words of its examples."""
+        """For each file whose tests are not all functions, its tests and the words of its examples.
+
+        The same for each test that starts a Python, with the words of the program that it gives that.
+        """
         snapshot, usual = self._project.snapshot, {*self._project.test_files}
         found: list[tuple[int, set[str] | None]] = []
         for path, tests in self._by_file.items():
@@ -182,4 +203,8 @@ class Mentions:
                 )
             elif path not in usual:
                 found.append((tests, None))
+        for position, test in enumerate(self._coverage.tests):
+            if test.children:
+                program = test.children.text
+                found.append((1 << position, None if program is None else _vocabulary(program.encode())))
         return found

@@ -213,7 +213,7 @@ class PythonSubject:
         if not self._court:
             return None
         killer = verdict.killers[0] if verdict.killers else ""
-        self._court.ranking.learn(mutant.place, killer)
+        self._court.ranking.learn(mutant, killer)
         if evidence.project:
             return None
         edit, decider = mutant.edits[0], "" if self._context.counts_failures else killer

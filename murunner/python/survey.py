@@ -17,6 +17,13 @@ SHORT_WAIT = 0.08
 Lines = dict[str, list[int]]
 
 
+class Children(msgspec.Struct, array_like=True):
+    """The Pythons that a test has started, and that we have traced."""
+
+    lines: Lines
+    text: str | None  # What they ran besides the project's modules and libraries. None if we cannot tell.
+
+
 class Test(msgspec.Struct, array_like=True):
     name: str
     cpu: float  # Under the tracer, until a control has timed it without.
@@ -25,8 +32,9 @@ class Test(msgspec.Struct, array_like=True):
     course: str  # Equal for two runs that took the same lines and drew the same numbers.
     writes: bool  # It leaves something that a later test could read.
     change: str  # A digest of that, if it can be put into words.
-    is_blind: bool  # It may run lines that we do not see, as in a process of its own.
+    is_blind: bool  # It may run lines that we do not see, as in a process that was not traced.
     read: list[str]  # Sources that it reads as text.
+    children: Children | None
 
     @property
     def cost(self) -> float:
@@ -43,6 +51,7 @@ class Survey(msgspec.Struct, frozen=True):
     read_at_import: list[str]
     is_blind: bool  # Importing the tests may run lines that we do not see.
     is_entangled: bool  # Tests may pass things on in ways that we do not follow, as through files.
+    is_quiet: bool  # No shared fixture changes what was there, or makes a temporary file.
     batches: bool  # Ordinary tests ran without pytest's hooks round each.
     is_late: bool  # A target was loaded before the origin.
     libraries: list[str]  # Imported after the origin.
@@ -62,11 +71,33 @@ def course_of(report: Message) -> str:
     return digest(repr((merged(report["lines"]), report["draws"])))
 
 
+def _test(name: str, report: Message) -> Test:
+    started, children = report["children"], None
+    is_blind = report["is_blind"] or any(child["is_blind"] for child in started)
+    read = sorted({*report["read"], *(path for child in started for path in child.get("read", ()))})
+    if started and not is_blind:
+        texts = [child["text"] for child in started]
+        text = None if None in texts else "\n".join(texts)
+        children = Children(merged(child["lines"] for child in started), text)
+    return Test(
+        name=name,
+        cpu=report["cpu"],
+        wall=report["wall"],
+        lines=merged(report["lines"]),
+        course=course_of(report),
+        writes=report["writes"],
+        change=report["change"],
+        is_blind=is_blind,
+        read=read,
+        children=children,
+    )
+
+
 def take_survey(
-    grounds: Grounds, confinement: Confinement, limit: Limit, batches: bool
+    grounds: Grounds, confinement: Confinement, limit: Limit, batches: bool, follows: bool
 ) -> tuple[Survey | None, Outcome]:
     """No survey if the tests did not get to their end. The outcome includes that of collecting them."""
-    with closing(Bench(grounds, confinement, limit, "survey", batches=batches)) as bench:
+    with closing(Bench(grounds, confinement, limit, "survey", batches=batches, follows=follows)) as bench:
         try:
             began = bench.start()
         except Unfit as unfit:
@@ -77,20 +108,7 @@ def take_survey(
     if "finished" not in outcome.said:
         return None, outcome
     before, after = began.said["imported"], outcome.said["finished"]
-    tests = [
-        Test(
-            name,
-            r["cpu"],
-            r["wall"],
-            merged(r["lines"]),
-            course_of(r),
-            r["writes"],
-            r["change"],
-            r["is_blind"],
-            r["read"],
-        )
-        for name, r in outcome.reports.items()
-    ]
+    tests = [_test(name, report) for name, report in outcome.reports.items()]
     shared = (part for report in outcome.reports.values() for part in report["shared"])
     survey = Survey(
         tests=tests,
@@ -101,6 +119,7 @@ def take_survey(
         read_at_import=before["read"],
         is_blind=before["is_blind"],
         is_entangled=after["is_entangled"] or outcome.left_files,
+        is_quiet=after["is_quiet"],
         batches=batches,
         is_late=before["is_late"],
         libraries=before["libraries"] + after["libraries"],

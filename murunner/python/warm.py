@@ -77,8 +77,7 @@ class Hearing:
             return self._trials.stops
         # A guess that misses has cost an import of its own.
         spared = IMPORTING * len(self._court.grounds.project.test_files) * self._bearing.is_by_mentions
-        is_quick = self._cost(chosen) + spared < QUICK_SUITE
-        return not is_quick and not self._court.ranking.may_survive(self._mutant.place)
+        return self._cost(chosen) + spared >= QUICK_SUITE
 
     def _is_worth_watching(self, covering: int, chosen: int) -> bool:
         """Where the project holds much, a look after each test may cost more than the other tests would."""
@@ -94,6 +93,8 @@ class Hearing:
         is_whole &= coverage.survey.shared_seconds < CHEAP_FIXTURES
         is_whole &= self._scans(covering.bit_count()) < coverage.cost(coverage.everyone) + QUICK_SUITE
         share = GUESS_SHARE * max(self._cost(chosen), QUICK_SUITE * self._bearing.is_by_mentions)
+        if (self._bearing.is_fresh or not is_whole) and self._court.ranking.may_survive(self._mutant):
+            return None
         names = self._likeliest(None if is_whole else share)
         for _ in range(MOST_STALLS):
             if not names or (chosen.bit_count() == 1 and not self._bearing.is_by_mentions):

@@ -33,6 +33,10 @@ class Folders:
     def watch_new(self) -> None:
         self._listings.update(dict.fromkeys(self._entries() - self._before))
 
+    @property
+    def are_watched(self) -> bool:
+        return bool(self._listings)
+
     def reading(self) -> object:
         """One that is gone stays as it was: its fixture has been torn down."""
         for top in self._listings:

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
+import sys
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Callable, Iterable
+    from typing import Any, Callable
 
 
-def _holders(tests: Iterable[str]) -> set[str]:
-    """These tests with their files, classes and functions, by pytest's ids."""
-    found: set[str] = set()
-    for test in tests:
-        path, _, rest = test.partition("::")
-        steps = [path, *rest.partition("[")[0].split("::")]
-        found.add(test)
-        found.update("::".join(steps[:depth]) for depth in range(1, len(steps) + 1))
-    return found
+def _holders(test: str) -> tuple[str, ...]:
+    """A test with its file, classes and function, by pytest's ids."""
+    path, _, rest = test.partition("::")
+    steps = [path, *rest.partition("[")[0].split("::")]
+    return (test, *(sys.intern("::".join(steps[:depth])) for depth in range(1, len(steps) + 1)))
 
 
 class Narrowing:
@@ -23,14 +21,16 @@ class Narrowing:
 
     def __init__(self, known: list[str], tell: Callable[[], None]) -> None:
         """`tell` is called before the first thing is left out."""
-        self._known, self._tell = _holders(known), tell
+        self._of = {test: _holders(test) for test in known}  # Once, rather than in each fork.
+        self._known, self._tell = set().union(*self._of.values()), tell
         self._wanted: set[str] | None = None
         self._imports: list[str] | None = None
         self._has_told = False
 
     def aim(self, order: dict[str, Any]) -> None:
         if order["tests"] is not None:
-            self._wanted, self._imports = _holders(order["tests"]), order["imports"]
+            self._wanted = set().union(*(self._of.get(test) or _holders(test) for test in order["tests"]))
+            self._imports = order["imports"]
 
     @property
     def is_aimed(self) -> bool:

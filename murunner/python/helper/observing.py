@@ -11,6 +11,7 @@ from itertools import accumulate
 from os import times
 from time import perf_counter, process_time
 
+from .following import Follower
 from .imports import Lookout, is_installed, loaded_files
 from .outline import functions
 from .tracing import Calls, Dealings, Lines
@@ -84,7 +85,9 @@ class Describer(Observer):
 class Watcher(Observer):
     """Notes the functions that are entered, and whether a test that reaches the mutant leaves anything."""
 
-    def __init__(self, state: State | None, order: dict[str, Any], calls: Calls) -> None:
+    def __init__(self, state: State | None, order: dict[str, Any], calls: Calls, is_quiet: bool) -> None:
+        """`is_quiet`: in the survey, no shared fixture changed anything or made a file."""
+        self._is_quiet = is_quiet
         self._state, self._watched = state if order["watched"] else None, set(order["watched"])
         self._expected, self._is_timed = order["expected"], order["timed"]
         self._harmless = order["harmless"]
@@ -109,14 +112,13 @@ class Watcher(Observer):
             self._calls.stop()
 
     def sharing(self) -> None:
-        if self._state and self._is_watched and self._state.changed():
-            self._leaked = True
-        if self._state:
+        if self._state and not self._is_quiet:
+            self._leaked |= self._is_watched and self._state.changed()
             self._state.folders.mark()
 
     def shared(self, value: object, of_class: bool) -> None:
         if self._state:  # A mutant that a shared fixture reaches is not judged this way.
-            self._state.watch(value)
+            (self._state.add if self._is_quiet else self._state.watch)(value)
 
     def ended(self, name: str) -> dict[str, object]:
         if self._state and self._is_watched:
@@ -135,11 +137,16 @@ class Surveyor(Describer):
         self._files, self._dice, self._lookout, self._root = files, dice, lookout, plan["root"]
         self._lines = Lines(files, plan["targets"])
         super().__init__(Dealings(files) if lookout else None)
+        self._follower = None
+        if self._dealings and plan["follows"]:
+            self._follower = Follower(files, plan["targets"], self._dealings.excuse)
         self._state: State | None = None
         self._is_late = self._writes = self._had_process = self._is_entangled = False
+        self._is_quiet = True
         self._own: list[dict[str, list[int]]] = []
         self._common: list[dict[str, list[int]]] = []
         self._read_in_common: list[str] = []
+        self._run_by_children: set[str] = set()
         self._depth, self._shared_seconds, self._scan_seconds = 0, 0.0, 0.0
 
     def at_origin(self, targets: list[str]) -> None:
@@ -172,11 +179,18 @@ class Surveyor(Describer):
             self._dealings.had_process()
 
     def started(self, name: str) -> None:
+        self._follow(True)
         self._drawn = self._dice.seeded_state()
         self._began = _clocks()
 
+    def _follow(self, is_on: bool) -> None:
+        """Not the processes of shared fixtures, which belong to no one test."""
+        if self._follower:
+            self._follower.is_on = is_on and not self._depth
+
     def sharing(self) -> None:
         self._depth += 1
+        self._follow(False)
         if self._depth == 1:
             self._own.append(self._lines.take())
             self._shared_seconds -= _now()
@@ -187,11 +201,14 @@ class Surveyor(Describer):
 
     def shared(self, value: object, of_class: bool) -> None:
         self._depth -= 1
+        self._follow(True)
         self._shared_seconds += 0 if self._depth else _now()
         self._common.append(self._lines.take())
         if self._state:
-            self._writes |= self._state.changed() and not of_class
+            has_changed = self._state.changed()
+            self._writes |= has_changed and not of_class
             self._state.watch(value)
+            self._is_quiet &= not (has_changed or self._state.folders.are_watched)
         if self._dealings:
             had_process, read = self._dealings.had_process(), self._dealings.take_read()
             self._is_entangled |= had_process or bool(read)
@@ -199,6 +216,7 @@ class Surveyor(Describer):
             self._read_in_common += read
 
     def dismantling(self) -> None:
+        self._follow(False)
         (self._common if self._depth else self._own).append(self._lines.take())
 
     def dismantled(self) -> None:
@@ -216,6 +234,10 @@ class Surveyor(Describer):
         if self._dealings and self._state:
             report["is_blind"] = self._dealings.had_process() or report["is_blind"]
             report["read"], self._read_in_common = self._read_in_common + self._dealings.take_read(), []
+            report["children"] = children = self._follower.take() if self._follower else []
+            for child in children:
+                self._dealings.variables.update(child.pop("variables", ()))
+                self._run_by_children.update(child.get("lines", ()))
             began, has_changed = _now(), self._state.changed()
             self._scan_seconds += _now() - began
             report["writes"] = has_changed or self._writes
@@ -230,7 +252,8 @@ class Surveyor(Describer):
         sys.settrace(None)
         files = loaded_files()
         outlines = {}
-        for file in {os.path.realpath(file) for file in files.values() if not is_installed(file)}:
+        ours = {os.path.realpath(file) for file in files.values() if not is_installed(file)}
+        for file in ours | {os.path.join(self._root, path) for path in self._run_by_children}:
             with contextlib.suppress(KeyError, OSError, SyntaxError, ValueError), warnings.catch_warnings():
                 warnings.simplefilter("ignore")
                 path = self._files[file]
@@ -239,6 +262,7 @@ class Surveyor(Describer):
         return {
             "lines": last,
             "is_entangled": self._is_entangled,
+            "is_quiet": self._is_quiet,
             "libraries": self._libraries(self._lookout.later or []),
             "outlines": outlines,
             "patterns": [key[1:] for key in list(getattr(re, "_cache", ())) if _is_plain(*key)],

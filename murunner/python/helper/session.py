@@ -218,7 +218,7 @@ class Session:
         else:
             self._calls = self._calls or Calls(self._files)
             self._calls.go_on(order["calls"])
-            self.observer = Watcher(state, order, self._calls)
+            self.observer = Watcher(state, order, self._calls, self.plan["quiet"])
 
     def started(self, name: str) -> None:
         name = self._aliases.get(name, name)

@@ -1,12 +1,15 @@
-"""Work that pytest does at each collection, and that changes nothing about which tests run and how."""
+"""Work that pytest does again and again, and that changes nothing about which tests run and how."""
 
 from __future__ import annotations
 
 import sys
+import types
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+PLUGINS = ("Plugin", "Manager", "Reporter", "Config", "Session")
 
 
 def _shares_parameters(item: Any) -> bool:
@@ -25,3 +28,39 @@ def spare_pytest() -> None:
             reorder(items) if any(map(_shares_parameters, items)) else items
         )
     fixtures.FixtureManager._check_for_wrapped_fixture = lambda *_: None
+    _spare_own_plugins(fixtures)
+    _spare_own_signatures(fixtures)
+
+
+def _spare_own_plugins(fixtures: Any) -> None:
+    """pytest searches each of its own plugins for fixtures, and most have none."""
+
+    def is_bare(holder: Any) -> bool:
+        parts = getattr(holder, "__mro__", [holder])
+        return not any(fixtures.getfixturemarker(value) for part in parts for value in vars(part).values())
+
+    modules = [module for name, module in sys.modules.items() if name.startswith("_pytest.")]
+    classes = [value for module in modules for value in vars(module).values() if isinstance(value, type)]
+    plugins = [each for each in classes if each.__name__.endswith(PLUGINS)]
+    bare, parse = (
+        {id(each) for each in (*modules, *plugins) if is_bare(each)},
+        fixtures.FixtureManager.parsefactories,
+    )
+
+    def parse_some(manager: Any, *arguments: Any, **named: Any) -> None:
+        holder = arguments[0] if arguments else named.get("holder")
+        if id(holder) not in bare and id(type(holder)) not in bare:
+            parse(manager, *arguments, **named)
+
+    fixtures.FixtureManager.parsefactories = parse_some
+
+
+def _spare_own_signatures(fixtures: Any) -> None:
+    """For each `request` that a test needs, pytest inspects a new lambda that takes nothing."""
+    inspect = fixtures.getfuncargnames
+
+    def names(function: Any, *arguments: Any, **named: Any) -> Any:
+        its = type(function) is types.FunctionType and function.__qualname__.startswith("RequestFixtureDef.")
+        return () if its and not function.__code__.co_varnames else inspect(function, *arguments, **named)
+
+    fixtures.getfuncargnames = names

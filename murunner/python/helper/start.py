@@ -12,4 +12,4 @@ if __name__ == "__main__":
     spec = importlib.util.spec_from_file_location(NAME, os.path.join(here, "__init__.py"))
     assert spec
     sys.modules[NAME] = importlib.util.module_from_spec(spec)
-    importlib.import_module(NAME + ".worker").main()
+    importlib.import_module(NAME + (".child" if sys.argv[1] == "child" else ".worker")).main()

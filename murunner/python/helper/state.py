@@ -67,6 +67,12 @@ def _reader(value: Any) -> Callable[[Any], object] | None:
     return None
 
 
+def _reading(opaque: tuple[Callable[[Any], object], object]) -> object:
+    with contextlib.suppress(Exception):
+        return opaque[0](opaque[1])
+    return None
+
+
 class State:
     def __init__(self, root: str, extra: Callable[[], object]) -> None:
         self._root, self._extra = root + os.sep, extra
@@ -165,17 +171,23 @@ class State:
         readings: list[object] = [variables, self._extra(), sys.getrecursionlimit()]
         readings += (logging.root.level, logging.root.manager.disable)
         readings.append(repr(sys.modules["decimal"].getcontext().prec) if "decimal" in sys.modules else "28")
-        for reader, value in self._opaque:
-            readings.append(None)
-            with contextlib.suppress(Exception):
-                readings[-1] = reader(value)
-        return readings
+        return [*readings, *map(_reading, self._opaque)]
 
     def watch(self, value: object) -> None:
         """Also this, the value of a fixture that tests share, and the temporary files that it made."""
         self._walk([value])
         self.folders.watch_new()
         self.accept()
+
+    def add(self, value: object) -> None:
+        """Like `watch`, with no look at the rest: a change there still shows at the next."""
+        holders, namespaces, opaque = len(self._holders), len(self._namespaces), len(self._opaque)
+        self._walk([value])
+        self._held += gc.get_referents(*self._holders[holders:])
+        self._sizes += map(len, map(gc.get_referents, self._holders[holders:]))
+        self._named += gc.get_referents(*self._namespaces[namespaces:])
+        self._copies += map(dict.copy, self._namespaces[namespaces:])
+        self._read += map(_reading, self._opaque[opaque:])
 
     def accept(self) -> None:
         """Take the present state as the one to compare with."""

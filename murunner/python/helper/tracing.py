@@ -176,13 +176,18 @@ def _tracer(seen: set[int]) -> Any:
     return trace
 
 
+def reaped() -> int:
+    """Grows with each process that has ended and been waited for."""
+    return resource.getrusage(resource.RUSAGE_CHILDREN).ru_minflt
+
+
 class Dealings:
     """Reading a source as text, reading a variable of the environment, and starting a process."""
 
     def __init__(self, files: dict[str, str]) -> None:
         self._files = ByFile(files)
         self._read: set[str] = set()
-        self._reaped = self._children()
+        self._reaped = reaped()
         self.variables: set[str] = set()
         self.started_python = False
         self._note_variables()
@@ -230,18 +235,17 @@ class Dealings:
                 frame = frame and frame.f_back
             self._read.add(self._files[name])
 
-    @staticmethod
-    def _children() -> int:
-        return resource.getrusage(resource.RUSAGE_CHILDREN).ru_minflt
-
     def take_read(self) -> list[str]:
         read, self._read = sorted(self._read), set()
         linecache.clearcache()
         return read
 
     def had_process(self) -> bool:
-        before, self._reaped = self._reaped, self._children()
+        before, self._reaped = self._reaped, reaped()
         return before != self._reaped or has_children()
+
+    def excuse(self, growth: int) -> None:
+        self._reaped += growth
 
 
 class _Noting:

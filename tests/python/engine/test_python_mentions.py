@@ -1,5 +1,7 @@
 """A change to a definition runs only the tests that can get at it, by whichever way."""
 
+import pytest
+
 from murunner.model import Status
 from tests.python.engine.projects import project_of
 
@@ -67,3 +69,21 @@ def test_each_way_to_a_constant_kills_and_other_tests_are_spared(tmp_path):
         "6": Status.LIVE,
     }
     assert verdicts["6"].executed == 1  # The one that looks names up.
+
+
+@pytest.mark.parametrize("taken", ["SIZE", "*"])
+def test_a_constant_is_found_by_reflection_on_a_package_that_hands_it_on(tmp_path, taken):
+    files = {
+        "app/__init__.py": f"from app.limits import {taken}",
+        "app/limits.py": "SIZE = 1",
+        "test_other.py": "import unittest\nclass T(unittest.TestCase):\n def test(self): pass",
+        "test_all.py": """
+            import unittest, app
+
+            class T(unittest.TestCase):
+                def test(self):
+                    assert [value for key, value in vars(app).items() if key.isupper()] == [1]
+        """,
+    }
+    results = project_of(tmp_path, files).run("mutate", "--operators", "CRP").results
+    assert [verdict.status for verdict in results.verdicts.values()] == [Status.KILLED]
