@@ -67,6 +67,7 @@ class Court:
             names=[test.name for test in survey.tests],
             batches=survey.batches,
             quiet=survey.is_quiet,
+            tables=survey.tables,
             early=survey.is_late,
             preload=survey.libraries * preloads,
             patterns=survey.patterns,

@@ -68,6 +68,7 @@ class Grounds:
             "batches": False,
             "follows": False,
             "quiet": False,
+            "tables": {},
             "roots": [str(workspace.root / root) for root in self.project.import_roots],
             "tops": sorted({name.partition(".")[0] for name in names}),
             "early": False,

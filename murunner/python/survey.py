@@ -53,6 +53,7 @@ class Survey(msgspec.Struct, frozen=True):
     is_entangled: bool  # Tests may pass things on in ways that we do not follow, as through files.
     is_quiet: bool  # No shared fixture changes what was there, or makes a temporary file.
     batches: bool  # Ordinary tests ran without pytest's hooks round each.
+    tables: dict[str, str]  # Parametrised tests whose cases we can make, with a digest of their rows.
     is_late: bool  # A target was loaded before the origin.
     libraries: list[str]  # Imported after the origin.
     patterns: list[tuple[str, int]]  # The regular expressions that were compiled, with their flags.
@@ -121,6 +122,7 @@ def take_survey(
         is_entangled=after["is_entangled"] or outcome.left_files,
         is_quiet=after["is_quiet"],
         batches=batches,
+        tables=began.said.get("tables", {}).get("digests", {}),
         is_late=before["is_late"],
         libraries=before["libraries"] + after["libraries"],
         patterns=[tuple(row) for row in after["patterns"]],

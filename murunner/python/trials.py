@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from murunner.engine.limits import FACTOR, Limit
 from murunner.model import Mutant
-from murunner.python.bearing import bearing_of
+from murunner.python.bearing import bearing_of, original
 from murunner.python.bench import Bench, Order, Unfit
 from murunner.python.chance import REPEATS
 from murunner.python.court import Control, Court
@@ -31,7 +31,9 @@ class Trials:
 
         check = not (court.are_generated and all(map(self._coverage.is_imported, files)))
         self._studied_at, began = self._held(), time.monotonic()
-        studied = self._studied_at.study(files, check)
+        edit = mutant.edits[0]
+        is_in_function = court.registrar.around(edit, original(court, edit.path))
+        studied = self._studied_at.study(files, check) if check or is_in_function else {}
         self.loading, self.problem = time.monotonic() - began, str(studied.get("reason", ""))
         self.bearing = bearing_of(court, mutant, files, studied)
         self.controls = court.lone_controls if self.bearing.is_by_mentions else court.controls

@@ -7,6 +7,7 @@ itself sets fixtures up and tears them down. The survey runs this way too, and s
 from __future__ import annotations
 
 import inspect
+import itertools
 import os
 import sys
 import unittest
@@ -16,9 +17,12 @@ import pytest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Callable
+    from typing import Any, Callable, Iterator
 
     from .session import Session
+
+    # An item, the name of the test, and its arguments if it is bare. The item may then be another case's.
+    Case = tuple[Any, str, dict[str, object] | None]
 
 HOOKS = ("protocol", "logstart", "logfinish", "setup", "call", "teardown", "makereport", "logreport")
 # These leave alone a test that is no coroutine and has none of their marks.
@@ -34,10 +38,13 @@ NO_FAILURES = (pytest.skip.Exception, pytest.xfail.Exception, unittest.SkipTest)
 def is_possible(config: Any) -> bool:
     if getattr(config, "_env_timeout", None):  # pytest-timeout would give a whole batch the time of one test.
         return False
-    names = ["pytest_pyfunc_call", *("pytest_runtest_" + name for name in HOOKS)]
-    modules = [
-        hook.function.__module__ for name in names for hook in getattr(config.hook, name).get_hookimpls()
-    ]
+    return has_only_known(config, ["pyfunc_call", *("runtest_" + name for name in HOOKS)])
+
+
+def has_only_known(config: Any, hooks: list[str]) -> bool:
+    """Whether no other plugin, and no `conftest.py`, has one of these."""
+    found = (getattr(config.hook, "pytest_" + name).get_hookimpls() for name in hooks)
+    modules = [each.function.__module__ for implementations in found for each in implementations]
     return hasattr(pytest, "version_tuple") and {str(m).partition(".")[0] for m in modules} <= KNOWN_PLUGINS
 
 
@@ -62,26 +69,26 @@ def is_ordinary(item: Any) -> bool:
     return not inspect.iscoroutinefunction(item.obj) and not hasattr(item.obj, "is_hypothesis_test")
 
 
-def _bare_arguments(item: Any) -> dict[str, object] | None:
-    """Those of a function that needs no fixture."""
+def is_bare(item: Any) -> bool:
+    """A function that needs no fixture."""
     if type(item).__name__ != "Function" or item.cls:
-        return None
+        return False
     definitions = _definitions(item)
-    if not all(map(_is_parameter, definitions.values())) or definitions.keys() != {
-        *item._fixtureinfo.argnames
-    }:
-        return None
-    return {name: item.callspec.params[name] for name in definitions}
+    return all(map(_is_parameter, definitions.values())) and {*definitions} == {*item._fixtureinfo.argnames}
 
 
 class Batch:
-    def __init__(self, session: Session, items: list[Any], following: Any, turn_to: Callable[[Any], str]):
-        self._session, self._items, self._following, self._turn_to = session, items, following, turn_to
+    def __init__(
+        self, session: Session, cases: Iterator[Case], following: Any, turn_to: Callable[[str], None]
+    ):
+        self._session, self._following, self._turn_to = session, following, turn_to
+        self._case, self._others = next(cases), cases
+        self.first = self._case[0]
         self._name = ""
 
     def run(self) -> None:
         """In place of pytest's protocol for the first test."""
-        first = self._items[0]
+        first = self.first
         first.runtest = self._run_all
         try:
             first.stash[sys.modules["_pytest.logging"].caplog_records_key] = {}  # As its set-up would have.
@@ -90,22 +97,24 @@ class Batch:
             self._session.failed(self._name, error)
 
     def _run_all(self) -> None:
-        del self._items[0].runtest
         streams = sys.stdout, sys.stderr
-        for item, following in zip(self._items, [*self._items[1:], self._following]):
-            self._name, self._is_skipped = self._turn_to(item), False
-            os.environ["PYTEST_CURRENT_TEST"] = ascii(item.nodeid)[1:-1] + " (call)"
+        del self.first.runtest
+        for following in itertools.chain(self._others, [(self._following, "", None)]):
+            (item, self._name, _), self._is_skipped = self._case, False
+            self._turn_to(self._name)
+            os.environ["PYTEST_CURRENT_TEST"] = ascii(self._name)[1:-1] + " (call)"
             with warnings.catch_warnings():
                 self._attempt(self._call, item)
-                self._attempt(item.session._setupstate.teardown_exact, following)
+                self._attempt(item.session._setupstate.teardown_exact, following[0])
             item.funcargs = item._request = None
             sys.stdout, sys.stderr = streams
             self._session.ended(self._name, self._is_skipped)
             if self._session.is_halted:
                 break
+            self._case = following
 
     def _call(self, item: Any) -> None:
-        arguments = _bare_arguments(item)
+        arguments = self._case[2]
         if arguments is None:
             item.session._setupstate.setup(item)
             item.runtest()
@@ -115,9 +124,12 @@ class Batch:
             item.session._setupstate.setup(item.parent)
             result = item.obj(**arguments)
             if result is not None:
-                item.obj = lambda **_: result  # pytest has its own view of a test that returns something.
-                item.funcargs = arguments
-                item.runtest()
+                # pytest has its own view of a test that returns something.
+                function, item.obj, item.funcargs = item.obj, lambda **_: result, arguments
+                try:
+                    item.runtest()
+                finally:
+                    item.obj = function
 
     def _attempt(self, step: Callable[[Any], object], item: Any) -> None:
         self._session.observer.entering()

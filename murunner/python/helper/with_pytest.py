@@ -10,7 +10,9 @@ import unittest
 import pytest
 
 from . import batching
+from .listing import Listing, names_of
 from .sparing import spare_pytest
+from .tables import Tables
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -101,6 +103,7 @@ class Plugin:
         self._error: BaseException | None = None
         self.batch: batching.Batch | None = None
         self._names: dict[int, str] = {}
+        self._tables = Tables(session.plan["tables"], session.plan["names"])
         self._running, self._skipped, self._is_collected = "", False, False
 
     @wrapper
@@ -132,9 +135,12 @@ class Plugin:
 
     @wrapper
     def pytest_generate_tests(self, metafunc: Any) -> Wrapping:
+        if self._session.plan["mode"] == "survey":
+            self._tables.note(metafunc)
+        is_short = self._session.is_mutated and self._tables.shorten(metafunc)
         yield
         narrowing, place = self._session.narrowing, metafunc.definition.nodeid
-        if narrowing.is_aimed:
+        if narrowing.is_aimed and not is_short:
             kept = [case for case in metafunc._calls if not narrowing.omits(f"{place}[{case.id}]")]
             metafunc._calls = kept or metafunc._calls
 
@@ -148,34 +154,37 @@ class Plugin:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: Any) -> None:
-        items = session.items
-        counts: dict[str, int] = {}
-        for item in items:
-            name = item.nodeid.replace(self._session.plan["root"] + os.sep, "")  # A case's id may be a path.
-            name = name.encode(errors="backslashreplace").decode()
-            counts[name] = count = counts.get(name, 0) + 1
-            self._names[id(item)] = name + f" #{count}" * (count > 1)
-        names = [self._names[id(item)] for item in items]
-
-        may_batch = self._session.plan["batches"] and batching.is_possible(session.config)
-        is_ordinary = functools.lru_cache(None)(lambda at: may_batch and batching.is_ordinary(items[at]))
-        for position in range(len(items)) if not self._session.is_mutated else ():
-            is_ordinary(position)  # Once, rather than in each fork.
+        plan, items = self._session.plan, session.items
+        names = names_of(items, plan["root"])
+        self._names = dict(zip(map(id, items), names))
+        if plan["mode"] == "survey" and plan["batches"]:
+            self._session.channel.send("tables", digests=self._tables.checked(session.config, items, names))
+        listing = Listing(
+            items, names, self._tables, plan["batches"] and batching.is_possible(session.config)
+        )
+        if len(listing) > len(items):
+            session.items, session.testscollected = listing, len(listing)
+        for position in range(len(listing)) if not self._session.is_mutated else ():
+            listing.is_ordinary(position)  # Once, rather than in each fork.
 
         def run_some(positions: list[int]) -> None:
             if self._session.is_repeating:
-                _renew(items[positions[0]])
+                _renew(listing[positions[0]])
             start = 0
             while start < len(positions) and not self._session.is_halted:
-                end, item = start + 1, items[positions[start]]
-                is_batch = is_ordinary(positions[start])
-                while is_batch and end < min(len(positions), start + BATCH) and is_ordinary(positions[end]):
+                end, is_batch = start + 1, listing.is_ordinary(positions[start])
+                while (
+                    is_batch
+                    and end < min(len(positions), start + BATCH)
+                    and listing.is_ordinary(positions[end])
+                ):
                     end += 1
-                following = items[positions[end]] if end < len(positions) else None
-                chosen = [items[position] for position in positions[start:end]]
+                following = listing.case(positions[end])[0] if end < len(positions) else None
+                cases = map(listing.case, positions[start:end])
                 self.batch = (
-                    batching.Batch(self._session, chosen, following, self._turn_to) if is_batch else None
+                    batching.Batch(self._session, cases, following, self._turn_to) if is_batch else None
                 )
+                item = self.batch.first if self.batch else listing[positions[start]]
                 item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
                 start = end
 
@@ -183,7 +192,7 @@ class Plugin:
         if self._session.is_clean:
             self._session.channel.send("collected", tests=names)
         else:
-            self._session.collected(names, run_some)
+            self._session.collected(listing.names, run_some)
 
     @wrapper
     def pytest_sessionfinish(self, exitstatus: int) -> Wrapping:
@@ -191,17 +200,16 @@ class Plugin:
         if self._is_collected and exitstatus in (0, 1, 5):
             self._session.finished()
 
-    def _turn_to(self, item: Any) -> str:
-        self._running, self._skipped = self._names.get(id(item), item.nodeid), False
-        self._session.started(self._running)
-        return self._running
+    def _turn_to(self, name: str) -> None:
+        self._running, self._skipped = name, False
+        self._session.started(name)
 
     @wrapper
     def pytest_runtest_protocol(self, item: Any) -> Wrapping:
         if self.batch:
             yield
             return
-        self._turn_to(item)
+        self._turn_to(self._names.get(id(item), item.nodeid))
         outcome = yield
         if outcome.excinfo:
             self._session.failed(self._running, outcome.excinfo[1])
