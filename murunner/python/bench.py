@@ -92,8 +92,11 @@ class Bench:
     def _name(self, path: str) -> str:
         return f"a/b/{self.workspace.root.name}/{path}"
 
-    def study(self, paths: Collection[str], check_syntax: bool) -> Message:
-        self._steady.send("study", paths=[*paths], check=check_syntax)
+    def study(self, paths: Collection[str], check_syntax: bool, binding: range | None = None) -> Message:
+        """`binding`: the lines of the changed statement, if it only binds names."""
+        self._steady.send(
+            "study", paths=[*paths], check=check_syntax, binding=binding and (binding[0], binding[-1])
+        )
         outcome = self._worker.listen(self._steady, "studied", self._limit)
         if "studied" not in outcome.said:
             raise Unfit("the worker ended as it compiled the mutant")

@@ -107,7 +107,7 @@ class PythonJudge:
         decider = verdict.killers[0] if verdict.killers and not context.counts_failures else ""
         entered = outcome.said.get("finished", {}).get("entered") if outcome else []
         # Which tests mention a definition, or run it at all, may change with any function.
-        is_chosen_by_name = trials.bearing.is_by_mentions and not decider
+        is_chosen_by_name = (trials.bearing.is_by_mentions or trials.bearing.is_rebound) and not decider
         if verdict.status is Status.TIMEOUT or is_chosen_by_name or trials.bearing.is_unrun:
             entered = None
         ran = court.coverage.bits(outcome.started if outcome else ())

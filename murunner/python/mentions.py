@@ -30,6 +30,7 @@ WORD = re.compile(rb"[\w\x80-\xff]+")
 PROMPTED = re.compile(rb"(?:>>>|^[ \t]*\.\.\.) .*", re.M)
 SELF_LOOKING = re.compile(rb"(?:getattr|vars|dir)\((?:self|cls)\b|(?:self|cls)\.__dict__")
 SIGNATURES = re.compile(rb"(?:[sS]ignature|argspec)[(.]|__(?:kw)?defaults__")
+CLOSURES = re.compile(rb"__closure__|getclosurevars|cloudpickle|dill\b")
 
 Spread = tuple[int, frozenset[str]]  # The tests that a mention reaches, and the names that it passes on to.
 
@@ -54,6 +55,7 @@ class Mentions:
         self._starred = cache(lambda path: [name.decode() for name in STARRED.findall(texts[path])])
         self._conftests = [path for path in texts if path.rpartition("/")[2] == "conftest.py"]
         self._reads_signatures = any(SIGNATURES.search(t) and SELF_LOOKING.search(t) for t in texts.values())
+        self._opens_closures = any(map(CLOSURES.search, texts.values()))
         self._vocabulary = cache(lambda path: _vocabulary(texts[path]))
 
     def files_of(self, test: str) -> tuple[str, ...]:
@@ -83,6 +85,15 @@ class Mentions:
             for changed in self._statements.of(path):
                 if first in changed.lines and last in changed.lines and changed.only_binds and changed.binds:
                     return self._noticing(path, self._least(changed, first, last))
+        return None
+
+    def making_closure(self, path: str, first: int, last: int) -> range | None:
+        """The lines of the statement round these, if a decorator of the same file is all that it calls."""
+        with suppress(*UNREADABLE):
+            for each in self._statements.of(path) if not self._opens_closures else ():
+                is_signature = any(first >= body.signature.start for body in each.bodies)
+                if first in each.lines and last in each.lines and each.only_binds and not is_signature:
+                    return each.lines if each.is_decorating else None
         return None
 
     def _least(self, changed: Statement, first: int, last: int) -> Statement:

@@ -43,6 +43,7 @@ class Statement:
     bodies: tuple[Body, ...]
     only_binds: bool
     is_definition: bool
+    is_decorating: bool  # A function or an assignment that calls a function which only makes something new.
     is_plain: bool  # An import, an assignment or a function that pytest and unittest do not look for.
 
 
@@ -180,9 +181,12 @@ class Statements:
             is_definition &= not any(map(_is_store, nodes))
             is_plain = only_binds and isinstance(node, (ast.Import, ast.ImportFrom, ast.Assign, *FUNCTIONS))
             is_plain &= not any(map(SOUGHT.match, binds)) and not getattr(node, "decorator_list", ())
-            found.append(
-                Statement(_lines(node), frozenset(binds), words, bodies, only_binds, is_definition, is_plain)
+            calls = (each.func for each in nodes if isinstance(each, ast.Call))
+            is_decorating = isinstance(node, (ast.Assign, *FUNCTIONS)) and any(
+                isinstance(callee, ast.Name) and self._is_pure(path, callee.id) for callee in calls
             )
+            kinds = only_binds, is_definition, is_decorating, is_plain
+            found.append(Statement(_lines(node), frozenset(binds), words, bodies, *kinds))
         return found
 
     def _foreign(self, node: ast.Import | ast.ImportFrom) -> Iterator[str]:

@@ -14,7 +14,7 @@ from murunner.python.grounds import Grounds
 from murunner.python.worker import Message, Outcome
 
 SHORT_WAIT = 0.08
-Lines = dict[str, list[int]]
+Lines = dict[str, list[int]]  # By file. A negative one: the defaults of the function there were read.
 
 
 class Children(msgspec.Struct, array_like=True):
@@ -68,8 +68,12 @@ def merged(parts: Iterable[Mapping[str, list[int]]]) -> Lines:
     return {path: sorted(numbers) for path, numbers in sorted(lines.items())}
 
 
+def truly_run(lines: Lines) -> Lines:
+    return {path: run for path, numbers in lines.items() if (run := [n for n in numbers if n > 0])}
+
+
 def course_of(report: Message) -> str:
-    return digest(repr((merged(report["lines"]), report["draws"])))
+    return digest(repr((truly_run(merged(report["lines"])), report["draws"])))
 
 
 def _test(name: str, report: Message) -> Test:

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from murunner.engine.limits import FACTOR, Limit
 from murunner.model import Mutant
-from murunner.python.bearing import bearing_of, original
+from murunner.python.bearing import bearing_of, binding_of, original
 from murunner.python.bench import Bench, Order, Unfit
 from murunner.python.chance import REPEATS
 from murunner.python.court import Control, Court
-from murunner.python.survey import course_of, merged
+from murunner.python.survey import course_of, merged, truly_run
 from murunner.python.worker import Outcome
 
 
@@ -31,9 +31,9 @@ class Trials:
 
         check = not (court.are_generated and all(map(self._coverage.is_imported, files)))
         self._studied_at, began = self._held(), time.monotonic()
-        edit = mutant.edits[0]
-        is_in_function = court.registrar.around(edit, original(court, edit.path))
-        studied = self._studied_at.study(files, check) if check or is_in_function else {}
+        edit, self._binding = mutant.edits[0], binding_of(court, mutant)
+        is_needed = check or self._binding or court.registrar.around(edit, original(court, edit.path))
+        studied = self._studied_at.study(files, check, self._binding) if is_needed else {}
         self.loading, self.problem = time.monotonic() - began, str(studied.get("reason", ""))
         self.bearing = bearing_of(court, mutant, files, studied)
         self.controls = court.lone_controls if self.bearing.is_by_mentions else court.controls
@@ -115,7 +115,7 @@ class Trials:
         bench = self._held()
         if not self.bearing.is_fresh:
             if self._studied_at is not bench:
-                bench.study([*self._files], False)
+                bench.study([*self._files], False, self._binding)
         elif not bench.has_collected(order):
             if bench.imports_write_files:
                 raise Unfit("importing the tests writes files")
@@ -183,7 +183,8 @@ class Trials:
             surveyed = self._coverage.tests[self._coverage.positions[test]]
             lines = merged(outcome.reports[test]["lines"]) if passes else {}
             targets = self._court.grounds.targets
-            is_alike = passes and all(lines.get(path) == surveyed.lines.get(path) for path in targets)
+            then = truly_run(surveyed.lines)
+            is_alike = passes and all(lines.get(path) == then.get(path) for path in targets)
             is_independent = passes and course_of(outcome.reports[test]) == surveyed.course
             self.controls[test] = Control(passes, is_alike, is_independent, outcome.wall)
         return self.controls[test]

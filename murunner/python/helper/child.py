@@ -29,7 +29,8 @@ def main() -> None:
         plan = marshal.load(stream)
     known = {*loaded_files().values()}
     run, text = _prepare(program)
-    dealings, lines, process = Dealings(plan["files"]), Lines(plan["files"], plan["targets"]), os.getpid()
+    lines, process = Lines(plan["files"], plan["targets"]), os.getpid()
+    dealings = Dealings(plan["files"], lines)
 
     def tell() -> None:
         if os.getpid() != process:

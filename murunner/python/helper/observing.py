@@ -136,7 +136,7 @@ class Surveyor(Describer):
         """Without a lookout it serves to run one test again, and only lines and draws are of interest."""
         self._files, self._dice, self._lookout, self._root = files, dice, lookout, plan["root"]
         self._lines = Lines(files, plan["targets"])
-        super().__init__(Dealings(files) if lookout else None)
+        super().__init__(Dealings(files, self._lines) if lookout else None)
         self._follower = None
         if self._dealings and plan["follows"]:
             self._follower = Follower(files, plan["targets"], self._dealings.excuse)

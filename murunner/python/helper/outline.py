@@ -1,8 +1,9 @@
-"""Where the bodies of a file's functions and methods are. A nested function is part of its outer one."""
+"""Reading Python's trees: where a file's functions are, a nested one counting as part of its outer one."""
 
 from __future__ import annotations
 
 import ast
+import types
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,6 +33,28 @@ def blocks(node: Any) -> list[list[Any]]:
     found = [getattr(node, "body", None), *(part.body for part in parts)]
     found += (getattr(node, "orelse", None), getattr(node, "finalbody", None))
     return [block for block in found if block is not None]
+
+
+def same(old: Any, new: Any, ignored: tuple[str, ...] = ()) -> bool:
+    if type(old) is not type(new):
+        return False
+    if isinstance(old, list):
+        return len(old) == len(new) and all(same(a, b, ignored) for a, b in zip(old, new))
+    if not isinstance(old, ast.AST):
+        return bool(old == new)
+    for field in old._fields:
+        # Handlers and cases are no statements, and their bodies belong to the statement that has them.
+        inner = ignored if field in ("handlers", "cases") else ()
+        if field not in ignored and not same(getattr(old, field, None), getattr(new, field, None), inner):
+            return False
+    return True
+
+
+def nested(code: types.CodeType) -> Iterator[types.CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            yield from nested(constant)
 
 
 def functions(source: bytes) -> list[Function]:

@@ -173,12 +173,14 @@ class Session:
                 leave()
             elif order["kind"] == "study":
                 assert swapper
-                self.channel.send("studied", **swapper.study(order["paths"], order["check"]))
+                self.channel.send(
+                    "studied", **swapper.study(order["paths"], order["check"], order["binding"])
+                )
             elif point.branch():
                 self._order = order
                 self._forget_files()
-                if swapper and order["swap"]:
-                    swapper.swap()
+                if swapper and order["swap"] and swapper.swap() and state and order["watched"]:
+                    state.accept()
                 carry_out(order)
 
     @property

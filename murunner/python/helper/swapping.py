@@ -12,11 +12,15 @@ import tokenize
 import types
 import warnings
 
-from .outline import Function, blocks, first_line, functions
+from .imports import loaded_files
+from .outline import Function, blocks, first_line, functions, nested, same
+from .rebinding import Closures, new_defaults
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Iterator
+    from typing import Any
+
+    from .rebinding import Setting
 
 FUTURE = __future__.annotations.compiler_flag
 BLOCKS = ("body", "orelse", "finalbody")
@@ -25,21 +29,6 @@ SUSPENDED = {
     types.CoroutineType: "cr_code",
     types.AsyncGeneratorType: "ag_code",
 }
-
-
-def same(old: Any, new: Any, ignored: tuple[str, ...] = ()) -> bool:
-    if type(old) is not type(new):
-        return False
-    if isinstance(old, list):
-        return len(old) == len(new) and all(same(a, b, ignored) for a, b in zip(old, new))
-    if not isinstance(old, ast.AST):
-        return bool(old == new)
-    for field in old._fields:
-        # Handlers and cases are no statements, and their bodies belong to the statement that has them.
-        inner = ignored if field in ("handlers", "cases") else ()
-        if field not in ignored and not same(getattr(old, field, None), getattr(new, field, None), inner):
-            return False
-    return True
 
 
 def lines_of(nodes: list[Any]) -> set[int]:
@@ -82,13 +71,6 @@ def _is_traceless(node: Any) -> bool:
     return constant or isinstance(node, (ast.Global, ast.Nonlocal))
 
 
-def _nested(code: types.CodeType) -> Iterator[types.CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, types.CodeType):
-            yield from _nested(constant)
-
-
 def _face(code: types.CodeType) -> object:
     """What can be told of a function without running the lines that differ."""
     arguments = code.co_argcount + code.co_kwonlyargcount
@@ -112,10 +94,10 @@ class Fragment:
         module = compile(self.tree, filename, "exec", flags, True)
         self.code = next(
             code
-            for code in _nested(module)
+            for code in nested(module)
             if code.co_name == self.node.name and code.co_firstlineno >= function.first
         )
-        self.codes = list(_nested(self.code))
+        self.codes = list(nested(self.code))
 
 
 class Swapper:
@@ -133,11 +115,18 @@ class Swapper:
                 if real[code.co_filename]:
                     key = real[code.co_filename], code.co_firstlineno, code.co_name
                     self._live.setdefault(key, []).append(value)
-        self.pending: list[tuple[Any, types.CodeType]] = []
+        self._modules: dict[str, list[str]] = {}
+        for name, file in loaded_files().items():
+            self._modules.setdefault(real[file], []).append(name)
+        self.pending: list[Setting] = []
+        self._is_definition = False
 
-    def study(self, paths: list[str], check: bool) -> dict[str, object]:
-        """Reads the mutated files. `lines` is None if any test could notice the mutant."""
-        self.pending = []
+    def study(self, paths: list[str], check: bool, binding: list[int] | None) -> dict[str, object]:
+        """Reads the mutated files. `lines` is None if any test could notice the mutant.
+
+        `binding`: the first and last line of the changed statement, if it is safe to run that once more.
+        """
+        self.pending, self._is_definition = [], False
         found: dict[str, object] = {}
         swappable = True
         for path in paths:
@@ -145,21 +134,38 @@ class Swapper:
             try:
                 with warnings.catch_warnings():
                     warnings.simplefilter("error")  # What the compiler warns of is for a real import to show.
-                    lines, has_place = self._study(path, source)
+                    lines, has_place = (
+                        self._rebind(path, source, *binding) if binding else self._study(path, source)
+                    )
                 found[path], swappable = sorted(lines), swappable and has_place
-            except (SyntaxError, ValueError, LookupError, AttributeError, Warning):
+            except Exception:  # Such as whatever the changed statement raises.
                 found[path], swappable = None, False
                 problem = check and syntax_problem(source, path)
                 if problem:
                     return {"reason": problem}
-        return {"lines": None if None in found.values() else found, "swappable": swappable}
+        lines_by_path = None if None in found.values() else found
+        return {"lines": lines_by_path, "swappable": swappable, "is_definition": self._is_definition}
 
-    def _study(self, path: str, source: bytes) -> tuple[set[int], bool]:
+    def _outline(self, path: str) -> tuple[list[str], list[Function], int]:
         if path not in self._outlines:
             original = self._originals[path]
             flags = compile(original, path, "exec", dont_inherit=True).co_flags & FUTURE
             self._outlines[path] = _lines(original), functions(original), flags
-        (old, outline, flags), new = self._outlines[path], _lines(source)
+        return self._outlines[path]
+
+    def _rebind(self, path: str, source: bytes, first: int, last: int) -> tuple[set[int], bool]:
+        (old, _, flags), new, self._is_definition = self._outline(path), _lines(source), True
+        texts = (
+            "".join(["\n" * (first - 1), *lines[first - 1 : last + len(lines) - len(old)]])
+            for lines in (old, new)
+        )
+        (module,) = {sys.modules[name] for name in self._modules[path]}
+        closures = Closures(vars(module), str(module.__file__), next(texts), next(texts), flags)
+        self.pending = closures.settings
+        return closures.lines, True
+
+    def _study(self, path: str, source: bytes) -> tuple[set[int], bool]:
+        (old, outline, flags), new = self._outline(path), _lines(source)
         growth = len(new) - len(old)
         first = next((n for n, (a, b) in enumerate(zip(old, new), 1) if a != b), min(len(old), len(new)))
         (function,) = (f for f in outline if f.first <= first <= f.last)
@@ -171,8 +177,14 @@ class Swapper:
             self._fragments[function] = before, starts
         before, traced = self._fragments[function]
         after = Fragment(new[function.first - 1 : function.last + growth], function, self._files[path], flags)
-        if not same(before.node, after.node, BLOCKS) or _face(before.code) != _face(after.code):
+        if _face(before.code) != _face(after.code):
             raise LookupError("The function's callers could tell.")
+        if not same(before.node, after.node, BLOCKS):
+            self._is_definition, start = True, before.code.co_firstlineno
+            self.pending += new_defaults(
+                before.node, after.node, self._live[path, start, before.code.co_name]
+            )
+            return {*lines_of(before.node.body), -start}, self._pair(path, before, after, True)
         lines = triggers(before.node, after.node, traced)
         alike = list(map(_face, before.codes)) == list(map(_face, after.codes))
         if not alike and _definitions(before) != _definitions(after):
@@ -189,12 +201,14 @@ class Swapper:
                     return False
                 if not _is_plain(holder.__code__, before.codes[index]):
                     return False
-                self.pending.append((holder, after.codes[index]))
+                self.pending.append((holder, "__code__", after.codes[index]))
         return keys[0] in self._live
 
-    def swap(self) -> None:
-        for function, code in self.pending:
-            function.__code__ = code
+    def swap(self) -> bool:
+        """True if values have changed, and not only code."""
+        for setting in self.pending:
+            setattr(*setting)
+        return self._is_definition
 
 
 def _definitions(fragment: Fragment) -> list[object]:

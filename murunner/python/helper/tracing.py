@@ -11,6 +11,7 @@ import resource
 import sys
 import threading
 import tokenize
+from types import FunctionType
 
 from .forking import has_children
 
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 QUOTING = ("<frozen importlib", "warnings.py", "/doctest.py", "traceback.py", "_pytest/_code", "/logging/")
 # These go through the whole environment only to hand it on, to put it back, or to find proxies.
 PASSING_ON = ("unittest.mock", "mock.", "subprocess", "urllib.", "_pytest", __package__ or __name__)
+DEFAULTS = ("__defaults__", "__kwdefaults__")
 TOOL = 4  # Of sys.monitoring's, one that no known tool takes.
 MOST_CALLS = 20_000  # In one trial, or one test of the survey. Past that, tracing costs more than it saves.
 
@@ -140,6 +142,12 @@ class Lines:
         self._trace = None if _monitor("LINE", note) else trace
         self.was_lost()
 
+    def note_defaults(self, function: Any) -> None:
+        """Reading a function's default arguments counts as running a line: its first, negated."""
+        code = function.__code__
+        if self._files[code.co_filename]:
+            self._seen[self._files[code.co_filename]].add(-code.co_firstlineno)
+
     def has_seen(self, path: str) -> bool:
         return bool(self._seen[path])
 
@@ -184,8 +192,8 @@ def reaped() -> int:
 class Dealings:
     """Reading a source as text, reading a variable of the environment, and starting a process."""
 
-    def __init__(self, files: dict[str, str]) -> None:
-        self._files = ByFile(files)
+    def __init__(self, files: dict[str, str], lines: Lines | None = None) -> None:
+        self._files, self._lines = ByFile(files), lines
         self._read: set[str] = set()
         self._reaped = reaped()
         self.variables: set[str] = set()
@@ -216,7 +224,11 @@ class Dealings:
         kind.__getitem__, kind.__iter__ = noting, noting_all
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open":
+        if event == "object.__getattr__":
+            is_wanted = arguments[1] in DEFAULTS and type(arguments[0]) is FunctionType
+            if is_wanted and self._lines and sys._getframe(1).f_globals.get("__package__") != __package__:
+                self._lines.note_defaults(arguments[0])
+        elif event == "open":
             self._opened(arguments[0])
         elif event in ("subprocess.Popen", "os.system", "os.posix_spawn", "os.fork"):
             words = repr(arguments[:2])
