@@ -6,8 +6,8 @@ python -m benchmarks.quantum algorithms DIR    # one module of qiskit-algorithms
 python -m benchmarks.quantum speed DIR         # Aqua's quantum mutants, beside a new interpreter for each
 """
 
+import operator
 import os
-import random
 import shutil
 import subprocess
 import sys
@@ -16,6 +16,7 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from queue import SimpleQueue
 
@@ -36,7 +37,6 @@ FIXTURE = Path(__file__).parents[1] / "fixtures" / "quantum"
 ALGORITHMS = "qiskit_algorithms-0.4.0"
 # Quantum mutants killed, from Fortunato, Campos and Abreu (2022).
 PUBLISHED = {"bernstein_vazirani": 74, "deutsch_jozsa": 66, "simon": 32}
-PEER_SAMPLE = 6  # Of each subject.
 
 
 def study(step: str, out: Path, *words: object) -> None:
@@ -123,24 +123,14 @@ def speed(out: Path) -> None:
         _python(copy, "-m", "compileall", "-q", "qiskit", "test")
     total = 0.0
     for name in PUBLISHED:
-        results = load_results(folder / "results" / name)
-        sample = random.Random(0).sample(results.mutants, PEER_SAMPLE)
+        results, began = load_results(folder / "results" / name), time.monotonic()
         with ThreadPoolExecutor(jobs) as pool:
-            timed = list(pool.map(lambda mutant: _peer(mutant, results, name, copies), sample))  # noqa: B023
-        # A survivor costs far more than a kill, so each kind is scaled by its true number.
-        seconds = 0.0
-        for detected, count in Counter(
-            verdict.status.detected for verdict in results.verdicts.values()
-        ).items():
-            alike = [each for each, failed in timed if failed == detected] or [each for each, _ in timed]
-            seconds += count * sum(alike) / len(alike) / jobs
-        agreed = sum(
-            failed == results.verdicts[m.id].status.detected
-            for m, (_, failed) in zip(sample, timed, strict=True)
-        )
-        print(f"{name}: the peer takes {seconds:.0f} s, and agrees on {agreed} of {len(sample)}")
-        total += seconds
-    print(f"The peer, scaled up: {total:.0f} s. Ratio: {total / ours.seconds:.1f}")
+            failed = list(pool.map(partial(_fails, results, name, copies), results.mutants))
+        total += (seconds := time.monotonic() - began)
+        ours_too = [results.verdicts[mutant.id].status.detected for mutant in results.mutants]
+        agreed = sum(map(operator.eq, failed, ours_too))
+        print(f"{name}: the peer takes {seconds:.0f} s, and agrees on {agreed} of {len(failed)}", flush=True)
+    print(f"The peer: {total:.0f} s. Ratio: {total / ours.seconds:.1f}")
 
 
 def _python(copy: Path, *words: str) -> int:
@@ -148,17 +138,15 @@ def _python(copy: Path, *words: str) -> int:
     return subprocess.run([aqua.PYTHON, *words], cwd=copy, env=environment, capture_output=True).returncode
 
 
-def _peer(mutant: Mutant, results: Results, name: str, copies: SimpleQueue[Path]) -> tuple[float, bool]:
-    """The seconds that a new interpreter takes up to the first failure, and whether there was one."""
+def _fails(results: Results, name: str, copies: SimpleQueue[Path], mutant: Mutant) -> bool:
+    """The peer: a new interpreter, up to the first failure."""
     copy = copies.get()
     ((path, content),) = mutant.apply(results.sources).items()
     (copy / path).write_bytes(content)
-    began = time.monotonic()
     code = _python(copy, "-B", "-m", "unittest", "--failfast", f"test.aqua.test_{name}")
-    seconds = time.monotonic() - began
     (copy / path).write_bytes(results.sources[path].content)
     copies.put(copy)
-    return seconds, code != 0
+    return code != 0
 
 
 if __name__ == "__main__":

@@ -60,11 +60,17 @@ class Subject(Protocol):
 
     def mutants(self) -> Sequence[Mutant]: ...
 
+    def anticipate(self) -> None:
+        """Do what can be done of the baseline while the tests of other subjects run. It tells no progress."""
+
     def prepare(self, mutants: Sequence[Mutant]) -> None:
         """Run the baseline. The methods below are called only after this one."""
 
     def tests_wait(self) -> bool:
         """Whether they leave their core idle for so long that further judges pay."""
+
+    def judges_are_light(self) -> bool:
+        """Whether it pays to start another just while one is held up by a mutant."""
 
     def describe(self) -> Run: ...
 

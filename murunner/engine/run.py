@@ -49,7 +49,9 @@ class _Here:
 
     def judge_all(self, mutants: Sequence[Mutant], reference: bool) -> Judgements:
         jobs = self.jobs or default_jobs(self.subject.tests_wait())
-        return judge_all(mutants, self.subject.reference if reference else self.subject.judge, jobs)
+        has_relief = not (self.jobs or reference) and self.subject.judges_are_light()
+        relief = max(0, default_jobs(tests_wait=True) - jobs) * has_relief
+        return judge_all(mutants, self.subject.reference if reference else self.subject.judge, jobs, relief)
 
 
 def choose(subject: Opened, options: RunOptions) -> list[Mutant]:

@@ -214,6 +214,12 @@ class JavaSubject:
         except (Unsupported, UsageError) as reason:
             self._notes.go_cold(self._options.engine, str(reason))
 
+    def anticipate(self) -> None:
+        """Nothing: Maven keeps the cores busy by itself."""
+
+    def judges_are_light(self) -> bool:
+        return False
+
     def tests_wait(self) -> bool:
         return False  # The build does not time the tests' waiting.
 

@@ -45,10 +45,25 @@ class Baseline(msgspec.Struct, frozen=True):
         return Limit.after(self.loading, self.loading, None), Limit.after(self.cpu, self.wall, chosen)
 
 
-def load_baseline(grounds: Grounds, warm: bool, use_cache: bool, skip_failing: bool) -> Baseline:
+def _entry(grounds: Grounds, warm: bool) -> Entry[Baseline]:
     project = grounds.project
     setting = (project.snapshot.files, project.python, grounds.tests, grounds.targets, warm)
-    entry = Entry("python-baselines", digest(own_digest("python"), repr(setting)), Baseline)
+    return Entry("python-baselines", digest(own_digest("python"), repr(setting)), Baseline)
+
+
+def quick_baseline(grounds: Grounds, use_cache: bool) -> Baseline | None:
+    """One try, while other tests may be running. Only success counts, since a failure may be their doing."""
+    entry = _entry(grounds, True)
+    stored = entry.read() if use_cache else None
+    if stored and stored.surroundings.are_unchanged():
+        return None
+    if baseline := _Measurement(grounds, False).first_try()[0]:
+        entry.write(baseline)
+    return baseline
+
+
+def load_baseline(grounds: Grounds, warm: bool, use_cache: bool, skip_failing: bool) -> Baseline:
+    entry = _entry(grounds, warm)
     stored = entry.read() if use_cache else None
     if stored and stored.surroundings.are_unchanged() and (skip_failing or not stored.failing):
         return stored
@@ -67,12 +82,15 @@ class _Measurement:
         self._failing: dict[str, str] = {}
         self._flaky: set[str] = set()
 
+    def first_try(self) -> tuple[Baseline | None, Outcome]:
+        survey, outcome = take_survey(self._grounds, Confinement(), FIRST_PATIENCE, True, True)
+        is_green = survey and not outcome.failures
+        return self._baseline(outcome, Confinement(), survey) if is_green else None, outcome
+
     def take(self, warm: bool) -> Baseline:
-        confinement, first = Confinement(), Outcome()
-        if warm:
-            survey, first = take_survey(self._grounds, confinement, FIRST_PATIENCE, True, True)
-            if survey and not first.failures:
-                return self._baseline(first, confinement, survey)
+        baseline, first = self.first_try() if warm else (None, Outcome())
+        if baseline:
+            return baseline
         confinement, clean = self._settle()
         if not warm:
             return self._baseline(clean, confinement, None)

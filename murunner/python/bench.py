@@ -38,8 +38,8 @@ class Order:
     followed: bool = False  # Tell of each test as it starts, and not only with the next message.
     # How often a watched test is run again, if it is the one that stops the run, or the last without `stop`.
     repeats: Mapping[str, int] = field(default_factory=dict)
-    # By repeated test, a footprint that it may leave all the same. With an empty one, its own is reported.
-    harmless: Mapping[str, str] = field(default_factory=dict)
+    # By repeated test, the footprints that it may leave all the same. Its own is reported.
+    harmless: Mapping[str, Sequence[str]] = field(default_factory=dict)
     at_once: bool = False  # A new import runs it with no second fork, and serves no other.
     imports: Sequence[str] | None = None  # The files of tests that a new import must take. None: all.
 

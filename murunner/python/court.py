@@ -37,8 +37,8 @@ class Court:
     is_controlled: bool = False
     unfit: str = ""  # Why no bench starts.
     controls: dict[str, Control] = field(default_factory=dict)
-    # By test, what it leaves whether it passes or fails. That cannot carry a bad sample into a repeat.
-    harmless: dict[str, str] = field(default_factory=dict)
+    # What a test has left both when it passed and when it failed. That cannot carry a sample into a repeat.
+    harmless: set[str] = field(default_factory=set)
     lone_controls: dict[str, Control] = field(default_factory=dict)  # With no other file of tests imported.
 
     @cached_property

@@ -1,7 +1,7 @@
 """Which tests can notice a change, and which of them to try first. Sets of tests are bits of an integer."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -114,8 +114,7 @@ class Ranking:
         self._killers: dict[object, list[int]] = {}
         self._kills = Counter[int]()
         self._judged, self._survived = Counter[object](), Counter[object]()  # By kind of mutant.
-        # Mutants killed by a test that had not killed before, and by none.
-        self._newcomers = self._survivors = 0
+        self._hits = self._misses = 0  # Of guesses that got to tests which had not killed before.
         cases = Counter[str]()
         self._cost = []
         for test in coverage.tests:
@@ -145,17 +144,20 @@ class Ranking:
         place = mutant.place
         self._judged.update(self._kinds(mutant))
         self._survived.update(() if killer else self._kinds(mutant))
-        self._survivors += not killer
         if (position := self._coverage.positions.get(killer)) is not None:
-            self._newcomers += not self._kills[position]
             self._kills[position] += 1
             for key in self._neighbourhoods(place):
                 others = (other for other in self._killers.get(key, ()) if other != position)
                 self._killers[key] = [position, *others][:REMEMBERED]
 
+    def guessed(self, tests: Sequence[str], has_killed: bool) -> None:
+        """These have run in a guess."""
+        if any(not self._kills[self._coverage.positions[test]] for test in tests[-1 * has_killed :]):
+            self._hits, self._misses = self._hits + has_killed, self._misses + (not has_killed)
+
     def promise(self, position: int) -> float:
         """Up to 1: how far it pays to try this test, after those that have killed before have passed."""
-        odds = (self._newcomers + 1) / (self._survivors + 1)
+        odds = (self._hits + 1) / (self._misses + 1)
         return 1.0 if self._kills[position] else min(1.0, odds)
 
     def ranked(self, place: Place, bits: int) -> list[int]:

@@ -37,11 +37,11 @@ class Generation:
     seconds: dict[str, float]  # By operator id, and under "" what they all share, such as parsing.
 
 
-def facts_wanted(sources: Mapping[str, bytes], operators: tuple[str, ...], gates: Gates) -> list[str]:
-    """The paths of the modules that `helper/facts.py` must look at. With none, `generate` needs no facts."""
+def facts_wanted(sources: Mapping[str, bytes], operators: tuple[str, ...]) -> list[str] | None:
+    """The paths of the modules that `helper/facts.py` must import. None if `generate` needs no facts."""
     chosen = select(operators)
-    signs = [_SUBCLASS] * _inherit(chosen) + [_GATE] * _are_quantum(chosen)
-    return [path for path, content in sources.items() if any(sign.search(content) for sign in signs)]
+    paths = [path for path, content in sources.items() if _inherit(chosen) and _SUBCLASS.search(content)]
+    return paths if paths or (_are_quantum(chosen) and any(map(_GATE.search, sources.values()))) else None
 
 
 def _inherit(operators: Iterable[Operator]) -> bool:

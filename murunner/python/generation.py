@@ -1,5 +1,6 @@
 """The mutants of a project's targets. Those of each file are kept by its content."""
 
+import threading
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from murunner.python.grounds import Grounds
 from murunner.python.options import Gates
 
 IMPORT_LIMIT = Limit(600.0, 30.0)
+_FINDING: dict[str, threading.Lock] = {}  # The subjects of a study may want the same facts at once.
 
 
 def import_modules(grounds: Grounds, names: Iterable[str]) -> dict[str, Any]:
@@ -35,24 +37,24 @@ def import_modules(grounds: Grounds, names: Iterable[str]) -> dict[str, Any]:
     return facts
 
 
-def load_facts(
-    grounds: Grounds, sources: Mapping[str, bytes], operators: tuple[str, ...], gates: Gates
-) -> Any:
+def load_facts(grounds: Grounds, sources: Mapping[str, bytes], operators: tuple[str, ...]) -> Any:
     project = grounds.project
-    # Importing a `__main__` would run the program.
-    wanted = [path for path in facts_wanted(sources, operators, gates) if not path.endswith("__main__.py")]
-    if not wanted:
+    if (paths := facts_wanted(sources, operators)) is None:
         return None
+    wanted = [
+        path for path in paths if not path.endswith("__main__.py")
+    ]  # Importing it would run the program.
     # Installing or removing a package changes the time of the folder that it is in.
     installed = [(folder, Path(folder).stat().st_mtime_ns) for folder in project.python.libraries]
     setting = repr((project.snapshot.files, project.python, installed, wanted))
-    entry = Entry("python-facts", digest(own_digest("python"), setting), dict[str, Any])
-    if stored := entry.read():
-        return stored
-    facts = import_modules(grounds, (project.modules[path] for path in wanted))
-    if not facts["failures"]:
-        entry.write(facts)
-    return facts
+    entry = Entry("python-facts", key := digest(own_digest("python"), setting), dict[str, Any])
+    with _FINDING.setdefault(key, threading.Lock()):
+        if stored := entry.read():
+            return stored
+        facts = import_modules(grounds, (project.modules[path] for path in wanted))
+        if not facts["failures"]:
+            entry.write(facts)
+        return facts
 
 
 def load_generation(

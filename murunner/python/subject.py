@@ -18,7 +18,7 @@ from murunner.files import digest, own_digest
 from murunner.model import Mutant, Run, Source, Verdict, packed
 from murunner.phrases import some_of
 from murunner.python import generation, mutant_files
-from murunner.python.baseline import Baseline, load_baseline
+from murunner.python.baseline import Baseline, load_baseline, quick_baseline
 from murunner.python.chance import Chance, Knowledge
 from murunner.python.court import Court
 from murunner.python.coverage import Coverage, Ranking
@@ -60,6 +60,7 @@ class PythonSubject:
         self._generation_seconds = Counter[str]()
         self._background = ThreadPoolExecutor(1)
         self._measuring: Future[Baseline] | None = None
+        self._anticipated: Baseline | None = None
         self._baseline: Baseline | None = None
         self._court: Court | None = None
 
@@ -79,9 +80,20 @@ class PythonSubject:
         options = self._options
         is_warm = options.engine is not Engine.COLD
         self._measuring = self._measuring or self._background.submit(
-            load_baseline, self._grounds, is_warm, options.use_cache, options.skip_failing
+            lambda: (
+                self._anticipated
+                or load_baseline(self._grounds, is_warm, options.use_cache, options.skip_failing)
+            )
         )
         return self._measuring
+
+    def anticipate(self) -> None:
+        if self._options.engine is not Engine.COLD:
+            self._anticipated = quick_baseline(self._grounds, self._options.use_cache)
+        if isinstance(self._wanted, Generated):
+            generation.load_facts(
+                self._grounds, self._project.contents(self._grounds.targets), self._wanted.operators
+            )
 
     def mutants(self) -> Sequence[Mutant]:
         if isinstance(self._wanted, Supplied):
@@ -92,7 +104,7 @@ class PythonSubject:
         operators, gates = self._wanted.operators, self._python.gates
         contents = self._project.contents(self._grounds.targets)
         with discreetly(self._redact):
-            facts = generation.load_facts(self._grounds, contents, operators, gates)
+            facts = generation.load_facts(self._grounds, contents, operators)
         mutants: list[Mutant] = []
         self._generation_seconds.clear()
         for path, content in contents.items():
@@ -185,6 +197,9 @@ class PythonSubject:
         tests = self._court.coverage.tests if self._court else []
         return sum(test.cpu for test in tests) < BUSY_SHARE * sum(test.cost for test in tests)
 
+    def judges_are_light(self) -> bool:
+        return self._court is not None
+
     def describe(self) -> Run:
         return Run(
             command="run" if isinstance(self._wanted, Supplied) else "mutate",
@@ -194,9 +209,15 @@ class PythonSubject:
             matrix=self._options.matrix,
             notes=(*self._notes.given, *self.reliability.notes()),
             baseline_tests=len(self._baseline.tests) if self._baseline else 0,
-            baseline_seconds=self._baseline.wall if self._baseline else 0.0,
+            baseline_seconds=self._test_seconds(),
             generation_seconds=dict(self._generation_seconds),
         )
+
+    def _test_seconds(self) -> float:
+        """Without the tracer's share, if a control has timed them since the survey."""
+        if self._court:
+            return self._court.coverage.cost(self._court.coverage.everyone)
+        return self._baseline.wall if self._baseline else 0.0
 
     def key(self, mutant: Mutant) -> str:
         if not self._court:

@@ -62,7 +62,7 @@ class Trials:
             few = self._court.mentions.needed_by(names) if self.bearing.is_by_mentions else None
             return Order(names, imports=few)
         sampling = self._court.sampling.intersection(names if repeats else ())
-        harmless = {name: self._court.harmless.get(name, "") for name in sampling & {*names[:1]}}
+        harmless = {name: [*self._court.harmless] for name in sampling & {*names[:1]}}
         return Order(names, watched=names, repeats=dict.fromkeys(sampling, repeats), harmless=harmless)
 
     def run(self, order: Order, tests: int, patience: Callable[[str], float] | None = None) -> Outcome:
@@ -155,11 +155,11 @@ class Trials:
     def in_one_fork(self, test: str, runs: int) -> Outcome:
         """Alone, and with no mutant."""
         harmless = self._court.harmless
-        order = Order([test], watched=[test], repeats={test: runs - 1})
-        outcome = self._unmutated(replace(order, harmless={test: harmless.get(test, "")}))
-        left = "" if outcome.failures or test in harmless else outcome.footprint(test)
-        if left and left == self._left_by_failure.get(test):
-            harmless[test] = left
+        order = Order([test], watched=[test], repeats={test: runs - 1}, harmless={test: [*harmless]})
+        outcome = self._unmutated(order)
+        left = "" if outcome.failures or outcome.was_repeated else outcome.footprint(test)
+        if left and left == self._left_by_failure.get(test) and left not in order.harmless[test]:
+            harmless.add(left)
             return self.in_one_fork(test, runs)
         return outcome
 

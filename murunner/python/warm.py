@@ -108,6 +108,7 @@ class Hearing:
                 is_whole, family = False, outcome.last.partition("[")[0]
                 names = [name for name in names[len(outcome.started) :] if not name.startswith(family)]
                 continue
+            self._court.ranking.guessed(outcome.started, bool(self._trials.counted(outcome)))
             is_clean = not _leaked(outcome) and not self._bearing.is_fresh
             if not (self._trials.counted(outcome) or outcome.crash):
                 return outcome if is_whole and is_clean else None

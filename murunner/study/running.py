@@ -3,16 +3,19 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from murunner.engine.locking import locked
 from murunner.engine.options import Generated, RunOptions
+from murunner.engine.pool import default_jobs
 from murunner.engine.protocol import Progress
 from murunner.engine.run import choose, run
 from murunner.errors import MurunnerError
 from murunner.model import Cause, Mutant, Results, Status, Verdict
 from murunner.reports.table import closing_line
 from murunner.request import Request
+from murunner.study.ahead import Ahead
 from murunner.study.folder import Study
 from murunner.study.languages import language_of, project_digest
 from murunner.study.records import Fate, MutantRow, SubjectRow
@@ -34,13 +37,18 @@ def run_jobs(
 ) -> Failures:
     """Of `work`, only where and how many at once counts. A step that is repeated reuses what still holds."""
     study.save()
+    requests = {subject.algorithm_name: partial(_request, study, subject, work) for subject in subjects}
+    ahead = Ahead(requests, 1 if work.scheduler else work.jobs or default_jobs(tests_wait=True))
 
     def run_subject(subject: SubjectRow, progress: Progress) -> None:
         jobs = [Job(study, subject, operator) for operator in operators]
         out = store_folder(study, subject, operators)
         with locked(out, progress.note):
             try:
-                results = _judge(study, subject, operators, out, work, progress)
+                options = _options(study, work)
+                with closing(ahead.open(subject.algorithm_name, progress)) as opened:
+                    mutants = [mutant for mutant in choose(opened, options) if mutant.operator in operators]
+                    results = run(opened, mutants, out, options, progress)
             except Exception as error:
                 for job in jobs:
                     job.fail(str(error))
@@ -59,7 +67,8 @@ def run_jobs(
             progress.note(note)
         progress.stage(closing_line(results.score) if results.mutants else "There are no mutants.")
 
-    return for_each(subjects, "Running", watch, run_subject)
+    with closing(ahead):
+        return for_each(subjects, "Running", watch, run_subject)
 
 
 def store_folder(study: Study, subject: SubjectRow, operators: Sequence[str]) -> Path:
@@ -67,16 +76,9 @@ def store_folder(study: Study, subject: SubjectRow, operators: Sequence[str]) ->
     return study.results(subject.algorithm_name, operators[0] if len(operators) == 1 else "")
 
 
-def _judge(
-    study: Study,
-    subject: SubjectRow,
-    operators: Sequence[str],
-    out: Path,
-    work: RunOptions,
-    progress: Progress,
-) -> Results:
-    settings, language = study.settings, language_of(study)
-    options = replace(
+def _options(study: Study, work: RunOptions) -> RunOptions:
+    settings = study.settings
+    return replace(
         work,
         engine=settings.engine,
         timeout=settings.timeout or None,
@@ -85,12 +87,13 @@ def _judge(
         sample=settings.sample or None,
         seed=settings.seed,
     )
+
+
+def _request(study: Study, subject: SubjectRow, work: RunOptions) -> Request:
+    language = language_of(study)
     # All of the study's operators generate, so that a single job gets the mutants that it has in a whole run.
     wanted = Generated(language.operator_names, (language.target(subject),))
-    request = Request(language.options(subject), wanted, options, study.left_out)
-    with closing(request.open(progress)) as opened:
-        mutants = [mutant for mutant in choose(opened, options) if mutant.operator in operators]
-        return run(opened, mutants, out, options, progress)
+    return Request(language.options(subject), wanted, _options(study, work), study.left_out)
 
 
 def fate_of(verdict: Verdict) -> Fate | None:

@@ -106,8 +106,8 @@ def test_the_time_is_told_by_operator():
 
 def test_facts_are_wanted_only_for_subclasses_and_gates():
     sources = {"a": b"class A(object): 1\nclass B: 1", "b": b"if a:\n  class B(\n A): 1", "c": b"qc.h(0)"}
-    wanted = [facts_wanted(sources, (name,), Gates.STUDY) for name in ("default", "IOD", "quantum", "AOR")]
-    assert wanted == [["b", "c"], ["b"], ["c"], []]
+    wanted = [facts_wanted(sources, (name,)) for name in ("default", "IOD", "quantum", "AOR")]
+    assert wanted == [["b"], ["b"], [], None]
 
 
 def collected(folder, *arguments):

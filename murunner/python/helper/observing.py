@@ -14,7 +14,7 @@ from time import perf_counter, process_time
 from .following import Follower
 from .imports import Lookout, is_installed, loaded_files
 from .outline import functions
-from .tracing import Calls, Dealings, Lines
+from .tracing import Calls, Dealings, Lines, untraced
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -125,7 +125,7 @@ class Watcher(Observer):
             change = self._state.change if self._state.changed(name in self._harmless) else None
             if self._leaked or change != self._expected.get(name):
                 footprint = "" if self._leaked else self._state.footprint
-                is_harmless = bool(footprint) and footprint == self._harmless.get(name)
+                is_harmless = footprint in self._harmless.get(name, ())
                 self._state = self._state if is_harmless else None
                 return {"writes": True, "footprint": footprint, "is_harmless": is_harmless}
         return _since(self._began) if self._began else {}
@@ -238,7 +238,8 @@ class Surveyor(Describer):
             for child in children:
                 self._dealings.variables.update(child.pop("variables", ()))
                 self._run_by_children.update(child.get("lines", ()))
-            began, has_changed = _now(), self._state.changed()
+            with untraced():
+                began, has_changed = _now(), self._state.changed()
             self._scan_seconds += _now() - began
             report["writes"] = has_changed or self._writes
             report["change"] = self._state.change if has_changed and not self._writes else ""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import contextlib
 import dis
 import io
 import linecache
@@ -11,14 +12,15 @@ import resource
 import sys
 import threading
 import tokenize
-from types import FunctionType
+from types import FunctionType, ModuleType
 
 from .forking import has_children
+from .imports import is_installed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import CodeType, FrameType
-    from typing import Any, Callable
+    from typing import Any, Callable, Iterator
 
 # These read sources to import them or to quote them in a message, not to learn from them.
 QUOTING = ("<frozen importlib", "warnings.py", "/doctest.py", "traceback.py", "_pytest/_code", "/logging/")
@@ -115,6 +117,7 @@ class Lines:
         self._known: dict[object, Any] = {}
         is_exact = ByFile({file: path in targets for file, path in files.items()})
         fuel, late, known = self._fuel, self._late, self._known
+        libraries: dict[int, object] = {}  # The globals of their modules, by id.
         self._seen: dict[str, set[int]] = {path: set() for path in files.values()}
         by_file = ByFile({file: self._seen[path] for file, path in files.items()})
         tracers = ByFile({file: _tracer(self._seen[path]) for file, path in files.items()})
@@ -124,10 +127,16 @@ class Lines:
                 by_file[code.co_filename].add(line)
 
         def trace(frame: FrameType, event: str, argument: object) -> Any:
+            names = frame.f_globals  # Reading `f_code` would call our audit hook.
+            if id(names) in libraries:
+                return None
             if fuel[0] > 0:
                 fuel[0] -= 1
-                return tracers[frame.f_code.co_filename]
-            place = frame.f_globals.get("__file__"), frame.f_lineno  # Reading `f_code` calls our audit hook.
+                tracer = tracers[frame.f_code.co_filename]
+                if not tracer and _is_library(names):
+                    libraries[id(names)] = names
+                return tracer
+            place = names.get("__file__"), frame.f_lineno
             if place in known:
                 return known[place]
             code = frame.f_code
@@ -172,6 +181,24 @@ class Lines:
             return False
         _install(self._trace)
         return True
+
+
+def _is_library(names: dict[str, Any]) -> bool:
+    name, file = names.get("__name__"), names.get("__file__")
+    if type(name) is not str or type(file) is not str or type(sys.modules.get(name)) is not ModuleType:
+        return False
+    return vars(sys.modules[name]) is names and is_installed(file)
+
+
+@contextlib.contextmanager
+def untraced() -> Iterator[None]:
+    """For work in which no code of the project runs."""
+    trace = sys.gettrace()
+    sys.settrace(None)
+    try:
+        yield
+    finally:
+        sys.settrace(trace)
 
 
 def _tracer(seen: set[int]) -> Any:

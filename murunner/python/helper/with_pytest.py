@@ -13,6 +13,7 @@ from . import batching
 from .listing import Listing, names_of
 from .sparing import spare_pytest
 from .tables import Tables
+from .tracing import untraced
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -55,6 +56,9 @@ def run(session: Session) -> None:
     arguments = ["-q", "--rootdir", ".", *session.plan["tests"]]
     if session.plan["mode"] == "serve":
         spare_pytest()
+    elif session.plan["mode"] == "survey":
+        rewrite: Any = sys.modules["_pytest.assertion.rewrite"]
+        rewrite.rewrite_asserts = untraced()(rewrite.rewrite_asserts)
     plugin = Plugin(session)
     code = pytest.main(arguments, plugins=[plugin, _Batches(plugin)])
     session.channel.send("refused", code=int(code))
