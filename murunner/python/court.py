@@ -1,5 +1,6 @@
 """What the judges of one run share."""
 
+import math
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -35,6 +36,7 @@ class Court:
     are_generated: bool
     preloads: bool = True
     is_controlled: bool = False
+    quickest_trial: float = math.inf  # Seconds, which are mostly those of a fork.
     unfit: str = ""  # Why no bench starts.
     controls: dict[str, Control] = field(default_factory=dict)
     # What a test has left both when it passed and when it failed. That cannot carry a sample into a repeat.

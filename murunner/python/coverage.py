@@ -132,12 +132,12 @@ class Ranking:
         function, line = (place.class_name, place.method), (place.class_name, place.line)
         return [(place.class_name, not place.method, operator), function, (*function, operator), line]
 
-    def may_survive(self, mutant: Mutant) -> bool:
-        """More likely than not, going by mutants like it."""
+    def odds(self, mutant: Mutant) -> float:
+        """Of a kill against survival, going by mutants like it. At most 1."""
         share = 0.0
         for kind in self._kinds(mutant):
             share = (self._survived[kind] + TRUST * share) / (self._judged[kind] + TRUST)
-        return share > 0.5
+        return (1 - share) / share if share > 0.5 else 1.0
 
     def learn(self, mutant: Mutant, killer: str) -> None:
         """`killer` is empty for a survivor."""
@@ -152,13 +152,13 @@ class Ranking:
 
     def guessed(self, tests: Sequence[str], has_killed: bool) -> None:
         """These have run in a guess."""
-        if any(not self._kills[self._coverage.positions[test]] for test in tests[-1 * has_killed :]):
+        telling = tests[-1:] if has_killed else tests
+        if any(not self._kills[self._coverage.positions[test]] for test in telling):
             self._hits, self._misses = self._hits + has_killed, self._misses + (not has_killed)
 
     def promise(self, position: int) -> float:
         """Up to 1: how far it pays to try this test, after those that have killed before have passed."""
-        odds = (self._hits + 1) / (self._misses + 1)
-        return 1.0 if self._kills[position] else min(1.0, odds)
+        return 1.0 if self._kills[position] else min(1.0, (self._hits + 1) / (self._misses + 1))
 
     def ranked(self, place: Place, bits: int) -> list[int]:
         known = [

@@ -1,5 +1,6 @@
 """Running tests on a bench for one mutant: with it, again to rule out chance, and without it."""
 
+import math
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -102,6 +103,8 @@ class Trials:
             lone = replace(lone, stop=True, swap=order.swap)
             outcomes = (self._carry_out(lone, limit, None) for _ in range(1 + is_doubted))
             if all(self.counted(each) or each.timeout or each.crash for each in outcomes):
+                if order.tests is None or order.until_leak:
+                    self.bear_out(*tests)
                 return tests
             if order.tests == lone.tests:
                 return set()
@@ -110,6 +113,11 @@ class Trials:
             replace(order, stop=len(tests) == 1, ignored=others, repeats={}), limit, None
         )
         return tests if outcome.timeout or outcome.crash else tests & self.counted(outcome)
+
+    def bear_out(self, test: str) -> None:
+        """With this mutant it has failed both alone and in order."""
+        if (control := self.controls.get(test)) and control.is_alike:
+            self.controls[test] = replace(control, is_independent=True)
 
     def _carry_out(self, order: Order, limit: Limit, patience: Callable[[str], float] | None) -> Outcome:
         bench = self._held()
@@ -128,6 +136,9 @@ class Trials:
                 return imported
         self._studied_at = bench
         outcome = bench.run(order, limit, patience)
+        self._court.quickest_trial = min(
+            self._court.quickest_trial, outcome.wall if not self.bearing.is_fresh else math.inf
+        )
         if self.bearing.is_fresh and self._imported:
             outcome.failures[:0] = self._imported.failures
         self.executed.update(outcome.started)

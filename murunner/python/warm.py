@@ -1,7 +1,6 @@
 """The warm hearing of one mutant: the fewest tests, in forks, that give the verdict of a clean run."""
 
 from contextlib import suppress
-from dataclasses import replace
 
 from murunner.engine.limits import FACTOR
 from murunner.model import Mutant, members
@@ -31,10 +30,9 @@ class Hearing:
         """The run that decides. None if no test has to run."""
         self._suspect = ""  # A test that fails out of order, but is not known to be independent.
         self._trials.begin(ignored)
-        outcome, controls = self._hear(), self._trials.controls
-        control = controls.get(self._suspect)
-        if outcome and control and control.is_alike and self._suspect in self._trials.counted(outcome):
-            controls[self._suspect] = replace(control, is_independent=True)
+        outcome = self._hear()
+        if outcome and self._suspect in self._trials.counted(outcome):
+            self._trials.bear_out(self._suspect)
         return outcome
 
     def _hear(self) -> Outcome | None:
@@ -93,9 +91,12 @@ class Hearing:
         is_whole &= coverage.survey.shared_seconds < CHEAP_FIXTURES
         is_whole &= self._scans(covering.bit_count()) < coverage.cost(coverage.everyone) + QUICK_SUITE
         share = GUESS_SHARE * max(self._cost(chosen), QUICK_SUITE * self._bearing.is_by_mentions)
-        if (self._bearing.is_fresh or not is_whole) and self._court.ranking.may_survive(self._mutant):
+        odds = self._court.ranking.odds(self._mutant)
+        if odds < 1 and (
+            self._bearing.is_fresh or (not is_whole and odds * share < self._court.quickest_trial)
+        ):
             return None
-        names = self._likeliest(None if is_whole else share)
+        names = self._likeliest(None if is_whole else odds * share)
         for _ in range(MOST_STALLS):
             if not names or (chosen.bit_count() == 1 and not self._bearing.is_by_mentions):
                 break

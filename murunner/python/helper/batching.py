@@ -117,6 +117,7 @@ class Batch:
         arguments = self._case[2]
         if arguments is None:
             item.session._setupstate.setup(item)
+            self._session.observer.acting()
             item.runtest()
             for caught in item.__dict__.get("_excinfo") or ():  # Where pytest keeps those of unittest.
                 raise caught.value

@@ -54,6 +54,9 @@ class Observer:
 
     def leaving(self) -> None: ...
 
+    def acting(self) -> None:
+        """The test's own code or fixtures begin."""
+
     def sharing(self) -> None: ...
 
     def shared(self, value: object, of_class: bool) -> None: ...
@@ -92,10 +95,10 @@ class Watcher(Observer):
         self._expected, self._is_timed = order["expected"], order["timed"]
         self._harmless = order["harmless"]
         self._calls, self._depth = calls, 0
-        self._is_stale = self._leaked = self._is_watched = False
+        self._is_stale = self._leaked = self._is_watched = self._has_acted = False
 
     def started(self, name: str) -> None:
-        self._is_watched = name in self._watched
+        self._is_watched, self._has_acted = name in self._watched, False
         if self._state and self._is_watched and self._is_stale:
             self._state.changed()
         self._is_stale = not self._is_watched
@@ -111,9 +114,12 @@ class Watcher(Observer):
         if not self._depth:
             self._calls.stop()
 
+    def acting(self) -> None:
+        self._has_acted = True
+
     def sharing(self) -> None:
         if self._state and not self._is_quiet:
-            self._leaked |= self._is_watched and self._state.changed()
+            self._leaked |= self._is_watched and self._has_acted and self._state.changed()
             self._state.folders.mark()
 
     def shared(self, value: object, of_class: bool) -> None:

@@ -235,6 +235,7 @@ class Plugin:
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
     def pytest_runtest_call(self) -> Wrapping:
+        self._session.observer.acting()
         yield from self._phase()
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
@@ -244,6 +245,7 @@ class Plugin:
     @wrapper
     def pytest_fixture_setup(self, fixturedef: Any) -> Wrapping:
         if fixturedef.scope == "function":
+            self._session.observer.acting()
             yield
             return
         self._session.observer.sharing()
