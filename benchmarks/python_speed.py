@@ -47,20 +47,27 @@ def after_one_change(name: str, project: Path, out: Path) -> float:
     return statistics.median(times)
 
 
+def from_nothing(name: str, project: Path, out: Path) -> Measured:
+    for old in (out, os.environ["MURUNNER_CACHE"]):
+        shutil.rmtree(old, ignore_errors=True)
+    measured = measure(mutate(name, project, out), project)
+    print(f"{name}: murunner, {len(load_results(out).mutants)} mutants, {measured}", flush=True)
+    return measured
+
+
 def main(folder: Path, words: list[str]) -> None:
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     for name in (word for word in words if not word.startswith("--")):
-        project, out, cache = copy_of(name, folder / name), folder / f"{name}-out", folder / f"{name}-cache"
-        for old in (out, cache):
-            shutil.rmtree(old, ignore_errors=True)
-        os.environ["MURUNNER_CACHE"] = str(cache)
-        ours, count = measure(mutate(name, project, out), project), len(load_results(out).mutants)
-        print(f"{name}: murunner, {count} mutants, {ours}", flush=True)
+        project, out = copy_of(name, folder / name), folder / f"{name}-out"
+        os.environ["MURUNNER_CACHE"] = str(folder / f"{name}-cache")
+        before = from_nothing(name, project, out)
         if "--no-peer" not in words:
             theirs, their_count = mutmut(name, copy_of(name, folder / f"{name}-mutmut"))
-            ratio = theirs.seconds / their_count / (ours.seconds / count)
+            # Once on each side of the peer, since a shared machine's speed drifts.
+            seconds = (before.seconds + from_nothing(name, project, out).seconds) / 2
+            ratio = theirs.seconds / their_count / (seconds / len(load_results(out).mutants))
             print(
-                f"{name}: mutmut, {their_count} mutants, {theirs}; ratio per mutant {ratio:.1f}", flush=True
+                f"{name}: mutmut, {their_count} mutants, {theirs}; ratio per mutant {ratio:.2f}", flush=True
             )
         print(
             f"{name}: nothing changed, {measure(mutate(name, project, out), project).seconds:.1f} s",

@@ -108,14 +108,20 @@ def _cold(name: str, mutants: list[Mutant], out: Path) -> Results:
         )
 
 
-def speed(out: Path) -> None:
-    shutil.rmtree(out / "speed", ignore_errors=True)
-    os.environ["MURUNNER_CACHE"] = str(out / "speed" / "cache")
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    folder, jobs = out / "speed" / "study", default_jobs()
+def _timed_study(folder: Path) -> float:
+    os.environ["MURUNNER_CACHE"] = f"{folder}-cache"
     _aqua_subjects(folder, "--operators", "quantum")
-    ours = measure([MURUNNER, "study", "run", f"--out={folder}", f"--subject={','.join(PUBLISHED)}"], out)
-    print(f"murunner, {jobs} jobs: {ours}")
+    ours = measure([MURUNNER, "study", "run", f"--out={folder}", f"--subject={','.join(PUBLISHED)}"], folder)
+    print(f"murunner: {ours}", flush=True)
+    return ours.seconds
+
+
+def speed(out: Path) -> None:
+    """Once on each side of the peer, since a shared machine's speed drifts."""
+    shutil.rmtree(out / "speed", ignore_errors=True)
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    folder, jobs = out / "speed" / "before", default_jobs()
+    before = _timed_study(folder)
 
     copies: SimpleQueue[Path] = SimpleQueue()
     for number in range(jobs):
@@ -130,7 +136,8 @@ def speed(out: Path) -> None:
         ours_too = [results.verdicts[mutant.id].status.detected for mutant in results.mutants]
         agreed = sum(map(operator.eq, failed, ours_too))
         print(f"{name}: the peer takes {seconds:.0f} s, and agrees on {agreed} of {len(failed)}", flush=True)
-    print(f"The peer: {total:.0f} s. Ratio: {total / ours.seconds:.1f}")
+    ours = (before + _timed_study(out / "speed" / "after")) / 2
+    print(f"The peer: {total:.0f} s. Ratio: {total / ours:.2f}")
 
 
 def _python(copy: Path, *words: str) -> int:

@@ -32,6 +32,7 @@ class Order:
     watched: Sequence[str] = ()  # Report the first of these that leaves something behind,
     until_leak: bool = False  # and stop there.
     expected: Mapping[str, str] = field(default_factory=dict)  # What tests may leave, as in the survey.
+    unbroken: Sequence[str] = ()  # Watched tests whose next is watched too: one look serves both.
     lines: bool = False  # Report those that run,
     calls: bool = False  # the functions that are entered, even where that takes time,
     timed: bool = False  # or the time of each test.

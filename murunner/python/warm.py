@@ -62,13 +62,19 @@ class Hearing:
         if self._is_worth_watching(covering, chosen):
             writers = (coverage.tests[position] for position in members(covering & coverage.writers))
             expected = {test.name: test.change for test in writers}
+            watched, unbroken = coverage.names(covering), coverage.names(self._unbroken(covering))
             order = Order(
-                coverage.names(chosen), watched=coverage.names(covering), until_leak=True, expected=expected
+                coverage.names(chosen), watched=watched, until_leak=True, expected=expected, unbroken=unbroken
             )
             outcome = self._trials.run(order, chosen)
             if self._holds_for_all(outcome):
                 return outcome
         return None
+
+    def _unbroken(self, covering: int) -> int:
+        """What these leave reaches the next test as in a clean run. A writer's change must be seen alone."""
+        plain = covering & ~self._coverage.writers
+        return plain & plain >> 1
 
     def _is_worth_guessing(self, chosen: int) -> bool:
         if not (self._trials.stops and self._bearing.is_fresh):
@@ -80,7 +86,8 @@ class Hearing:
     def _is_worth_watching(self, covering: int, chosen: int) -> bool:
         """Where the project holds much, a look after each test may cost more than the other tests would."""
         others = self._coverage.everyone & ~chosen
-        return bool(others) and self._scans(covering.bit_count()) < self._coverage.cost(others) + QUICK_SUITE
+        looks = (covering & ~self._unbroken(covering)).bit_count()
+        return bool(others) and self._scans(looks) < self._coverage.cost(others) + QUICK_SUITE
 
     def _guess(self, covering: int, chosen: int) -> Outcome | None:
         """Try the likeliest killers first. None if that decides nothing."""

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-import sys
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Callable
+    from typing import Any, Callable, Iterable
 
 
-def _holders(test: str) -> tuple[str, ...]:
-    """A test with its file, classes and function, by pytest's ids."""
-    path, _, rest = test.partition("::")
-    steps = [path, *rest.partition("[")[0].split("::")]
-    return (test, *(sys.intern("::".join(steps[:depth])) for depth in range(1, len(steps) + 1)))
+def _holders(tests: Iterable[str]) -> set[str]:
+    """These tests with their files, classes and functions, by pytest's ids."""
+    found = set(tests)
+    for path, rest in {
+        (parts[0], parts[2].partition("[")[0]) for parts in (t.partition("::") for t in found)
+    }:
+        steps = [path, *rest.split("::")]
+        found.update("::".join(steps[:depth]) for depth in range(1, len(steps) + 1))
+    return found
 
 
 class Narrowing:
@@ -21,16 +23,14 @@ class Narrowing:
 
     def __init__(self, known: list[str], tell: Callable[[], None]) -> None:
         """`tell` is called before the first thing is left out."""
-        self._of = {test: _holders(test) for test in known}  # Once, rather than in each fork.
-        self._known, self._tell = set().union(*self._of.values()), tell
+        self._known, self._tell = _holders(known), tell
         self._wanted: set[str] | None = None
         self._imports: list[str] | None = None
         self._has_told = False
 
     def aim(self, order: dict[str, Any]) -> None:
         if order["tests"] is not None:
-            self._wanted = set().union(*(self._of.get(test) or _holders(test) for test in order["tests"]))
-            self._imports = order["imports"]
+            self._wanted, self._imports = _holders(order["tests"]), order["imports"]
 
     @property
     def is_aimed(self) -> bool:
@@ -45,6 +45,10 @@ class Narrowing:
     def omits(self, holder: str) -> bool:
         """One that had tests in the survey, none of which is wanted."""
         return self._noting(self._wanted is not None and holder in self._known and holder not in self._wanted)
+
+    def ignores(self, path: str) -> bool:
+        """A file that is not imported, and holds no test that is wanted."""
+        return self._noting(self._wanted is not None and path not in self._wanted)
 
     def _noting(self, is_left_out: bool) -> bool:
         if is_left_out and not self._has_told:

@@ -93,12 +93,12 @@ class Watcher(Observer):
         self._is_quiet = is_quiet
         self._state, self._watched = state if order["watched"] else None, set(order["watched"])
         self._expected, self._is_timed = order["expected"], order["timed"]
-        self._harmless = order["harmless"]
+        self._harmless, self._unbroken = order["harmless"], set(order["unbroken"])
         self._calls, self._depth = calls, 0
         self._is_stale = self._leaked = self._is_watched = self._has_acted = False
 
     def started(self, name: str) -> None:
-        self._is_watched, self._has_acted = name in self._watched, False
+        self._is_watched = name in self._watched
         if self._state and self._is_watched and self._is_stale:
             self._state.changed()
         self._is_stale = not self._is_watched
@@ -127,7 +127,8 @@ class Watcher(Observer):
             (self._state.add if self._is_quiet else self._state.watch)(value)
 
     def ended(self, name: str) -> dict[str, object]:
-        if self._state and self._is_watched:
+        self._has_acted = name in self._unbroken
+        if self._state and self._is_watched and name not in self._unbroken:
             change = self._state.change if self._state.changed(name in self._harmless) else None
             if self._leaked or change != self._expected.get(name):
                 footprint = "" if self._leaked else self._state.footprint

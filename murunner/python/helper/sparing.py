@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
+import functools
+import os
+import pathlib
 import sys
 import types
 
@@ -19,8 +23,11 @@ def _shares_parameters(item: Any) -> bool:
     return any(getattr(scope, "name", "") != "Function" for scope in scopes.values())
 
 
-def spare_pytest() -> None:
-    """For workers that serve mutants. The survey has done without, and so has shown any warning."""
+def spare_pytest(files: set[str]) -> None:
+    """For workers that serve mutants. The survey has done without, and so has shown any warning.
+
+    `files` are those of the tests.
+    """
     fixtures: Any = sys.modules["_pytest.fixtures"]
     reorder = getattr(fixtures, "reorder_items", None)
     if reorder:  # It groups tests by the parameters of fixtures that outlast them.
@@ -30,6 +37,32 @@ def spare_pytest() -> None:
     fixtures.FixtureManager._check_for_wrapped_fixture = lambda *_: None
     _spare_own_plugins(fixtures)
     _spare_own_signatures(fixtures)
+    _read_ahead(files)
+
+
+def spare_runs(session: Any) -> None:
+    """Once the tests are collected, and so all `conftest.py` are known."""
+    session.gethookproxy = functools.lru_cache(None)(session.gethookproxy)
+    for name in ("setuponly", "setupplan"):  # They wrap every fixture, for options that only print.
+        if session.config.pluginmanager.has_plugin(name) and not session.config.getoption("setupshow", False):
+            session.config.pluginmanager.unregister(name=name)
+
+
+def _read_ahead(files: set[str]) -> None:
+    """The bytecode of the tests, once for all forks."""
+    rewrite: Any = sys.modules["_pytest.assertion.rewrite"]
+    read, kept = rewrite._read_pyc, {}
+
+    def facts(source: object) -> object:
+        found = os.stat(str(source))
+        return str(source), found.st_size, found.st_mtime_ns
+
+    for source in map(pathlib.Path, files):
+        with contextlib.suppress(Exception):
+            kept[facts(source)] = read(
+                source, rewrite.get_cache_dir(source) / (source.stem + rewrite.PYC_TAIL)
+            )
+    rewrite._read_pyc = lambda source, *others: kept.get(facts(source)) or read(source, *others)
 
 
 def _spare_own_plugins(fixtures: Any) -> None:

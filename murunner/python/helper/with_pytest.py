@@ -11,7 +11,7 @@ import pytest
 
 from . import batching
 from .listing import Listing, names_of
-from .sparing import spare_pytest
+from .sparing import spare_pytest, spare_runs
 from .tables import Tables
 from .tracing import untraced
 
@@ -55,12 +55,15 @@ def run(session: Session) -> None:
     sys.argv[:] = [os.path.join(os.path.dirname(pytest.__file__), "__main__.py")]
     arguments = ["-q", "--rootdir", ".", *session.plan["tests"]]
     if session.plan["mode"] == "serve":
-        spare_pytest()
+        spare_pytest(
+            {os.path.join(session.plan["root"], name.partition("::")[0]) for name in session.plan["names"]}
+        )
     elif session.plan["mode"] == "survey":
         rewrite: Any = sys.modules["_pytest.assertion.rewrite"]
         rewrite.rewrite_asserts = untraced()(rewrite.rewrite_asserts)
     plugin = Plugin(session)
-    code = pytest.main(arguments, plugins=[plugin, _Batches(plugin)])
+    ignoring = [_Ignoring(session)] * hasattr(pytest, "version_tuple")  # Before 7, its hook has other words.
+    code = pytest.main(arguments, plugins=[plugin, _Batches(plugin), *ignoring])
     session.channel.send("refused", code=int(code))
 
 
@@ -166,6 +169,8 @@ class Plugin:
         listing = Listing(
             items, names, self._tables, plan["batches"] and batching.is_possible(session.config)
         )
+        if plan["mode"] == "serve":
+            spare_runs(session)
         if len(listing) > len(items):
             session.items, session.testscollected = listing, len(listing)
         for position in range(len(listing)) if not self._session.is_mutated else ():
@@ -268,6 +273,17 @@ class Plugin:
             self._session.failed(self._running, self._error, str(report.longrepr))
         elif report.skipped and not hasattr(report, "wasxfail") and not hasattr(report, "context"):
             self._skipped = True
+
+
+class _Ignoring:
+    def __init__(self, session: Session) -> None:
+        self._narrowing, self._start = session.narrowing, len(session.plan["root"]) + 1
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_ignore_collect(self, collection_path: Any) -> bool | None:
+        path = str(collection_path)
+        is_data = self._narrowing.is_aimed and not path.endswith(".py") and os.path.isfile(path)
+        return (is_data and self._narrowing.ignores(path[self._start :])) or None
 
 
 class _Batches:
