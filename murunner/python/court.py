@@ -1,6 +1,7 @@
 """What the judges of one run share."""
 
 import math
+import threading
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -36,6 +37,7 @@ class Court:
     are_generated: bool
     preloads: bool = True
     is_controlled: bool = False
+    controlling: threading.Lock = field(default_factory=threading.Lock)
     quickest_trial: float = math.inf  # Seconds, which are mostly those of a fork.
     unfit: str = ""  # Why no bench starts.
     controls: dict[str, Control] = field(default_factory=dict)

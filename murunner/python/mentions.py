@@ -116,7 +116,7 @@ class Mentions:
         bound = defaultdict[str, set[str]](set, {home: set(names)})  # By the file that binds them.
         # A child that merely imports the statement binds what our import binds, unless it is told otherwise.
         tests = coverage.running(home, changed.lines, with_children=self._imports_look_outside)
-        tests |= coverage.running(home, [line for body in changed.bodies for line in body.lines])
+        tests |= self._running_late(home, changed)
         # A module that no test imports cannot hand anything on.
         paths = [p for p in self._texts if p in coverage.survey.outlines or p not in project.modules]
         count = 0
@@ -171,7 +171,14 @@ class Mentions:
         if (is_eager and not statement.only_binds) or any(self._runs_early(path, body) for body in bodies):
             return None
         tests = self._coverage.running(path, [line for body in bodies for line in body.lines])
+        tests |= self._running_late(path, statement, bodies_too=False) if is_eager else 0
         return tests, statement.binds if is_eager else frozenset()
+
+    def _running_late(self, path: str, statement: Statement, bodies_too: bool = True) -> int:
+        """The tests that run lines of it which no new import would, as in a module that a child loads."""
+        known = {*self._coverage.survey.imported.get(path, ())}
+        known.update(line for body in statement.bodies if not bodies_too for line in body.lines)
+        return self._coverage.running(path, [line for line in statement.lines if line not in known])
 
     def _in_tests(self, path: str, statement: Statement, is_eager: bool, bodies: list[Body]) -> Spread | None:
         """Their lines are not traced. What is no test, and may run unnamed, stands for its whole file."""

@@ -169,7 +169,12 @@ class Statements:
             nodes, binds = list(_eager(node)), set(_bound(node))
             for part in nodes:
                 if isinstance(part, (ast.Import, ast.ImportFrom)):
-                    binds.update(alias.asname for alias in part.names if alias.asname)
+                    # One that is under an `if` or a `try` may give the name another meaning.
+                    names = (
+                        alias.asname or alias.name.partition(".")[0] * (part is not node)
+                        for alias in part.names
+                    )
+                    binds.update(filter(None, names))
                     foreign.update(self._foreign(part))
             only_binds = all(_is_harmless(part, foreign, lambda n: self._is_pure(path, n)) for part in nodes)
             only_binds &= not (self._has_class_hooks and any(isinstance(n, ast.ClassDef) for n in nodes))

@@ -200,14 +200,20 @@ class Trials:
             self.controls[test] = Control(passes, is_alike, is_independent, outcome.wall)
         return self.controls[test]
 
+    def retime(self) -> None:
+        if not self._court.controlling.locked():
+            self.control_all()
+
     def control_all(self) -> None:
         """All tests with no mutant and no tracer: they must pass, and their times are the true ones."""
         court = self._court
-        if court.is_controlled:
-            return
-        court.is_controlled = True
-        outcome = self._unmutated(Order(None, timed=True))
-        if "finished" not in outcome.said or self.counted(outcome):
-            court.preloads, court.is_controlled, self._bench().is_spoilt = False, False, True
-            raise Unfit(f"{min(self.counted(outcome), default=outcome.last)} failed in a fork with no mutant")
-        self._coverage.retime(outcome.reports)
+        with court.controlling:  # No other judge may rely on it before it has passed.
+            if court.is_controlled:
+                return
+            outcome = self._unmutated(Order(None, timed=True))
+            if "finished" not in outcome.said or self.counted(outcome):
+                court.preloads, self._bench().is_spoilt = False, True
+                failed = min(self.counted(outcome), default=outcome.last)
+                raise Unfit(f"{failed} failed in a fork with no mutant")
+            self._coverage.retime(outcome.reports)
+            court.is_controlled = True

@@ -58,7 +58,7 @@ class Hearing:
         if self._is_worth_guessing(chosen) and (outcome := self._guess(covering, chosen)):
             return outcome
         if SLOW_SUITE < self._court.baseline.cpu < 4 * coverage.seconds(chosen)[0]:
-            self._trials.control_all()
+            self._trials.retime()
         if self._is_worth_watching(covering, chosen):
             writers = (coverage.tests[position] for position in members(covering & coverage.writers))
             expected = {test.name: test.change for test in writers}

@@ -213,6 +213,8 @@ def _take(message: Message, outcome: Outcome, line: Line) -> str:
     elif kind == "failed":
         texts = {key: printable(message[key]) for key in ("summary", "log")}
         outcome.failures.append(msgspec.convert({**message, **texts}, Failure))
+    elif kind == "endless":
+        outcome.timeout = f"the loop at line {message['line']} never ends"
     elif kind == "forked":
         line.forks.append(message["pid"])
     elif kind == "ended":

@@ -1,4 +1,5 @@
 import threading
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
@@ -63,3 +64,23 @@ def test_the_jobs_fit_a_container(tmp_path, monkeypatch, cpu, memory, jobs):
     monkeypatch.setattr(pool.psutil, "virtual_memory", lambda: type("Memory", (), {"available": 64 << 30}))
     assert pool.default_jobs() == jobs
     assert pool.default_jobs(tests_wait=True) == (jobs * 3 // 2 if memory == "max" else jobs)
+
+
+@pytest.mark.parametrize("hangs", [True, False])
+def test_a_relief_judge_starts_only_while_another_is_held_up(hangs):
+    started, relieved = [], threading.Event()
+
+    def rule(mutant, alone):
+        if hangs and mutant.id in ("20", "21"):
+            assert relieved.wait(30)
+        if mutant.id == "29":
+            relieved.set()
+        return Judgement(Verdict(Status.LIVE))
+
+    def new_judge():
+        started.append(1)
+        return SimpleNamespace(judge=rule, close=lambda: None)
+
+    mutants = [Mutant(str(n), "", (), Place("A", 1)) for n in range(30)]
+    assert len(list(pool.judge_all(mutants, new_judge, 2, relief=1))) == 30
+    assert (len(started) == 3) == hangs

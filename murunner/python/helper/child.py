@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import builtins
 import contextlib
+import gc
 import marshal
 import os
 import pkgutil
@@ -14,7 +15,7 @@ import types
 from importlib.machinery import SourceFileLoader
 
 from .imports import is_installed, loaded_files
-from .tracing import Dealings, Lines
+from .tracing import ByFile, Dealings, Lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,17 +38,29 @@ def main() -> None:
             return
         found = {"is_blind": lines.was_lost() or dealings.had_process(), "lines": lines.take()}
         sys.settrace(None)
+        found["is_blind"] = found["is_blind"] or _runs_on(ByFile(plan["files"]))
         loaded = {*loaded_files().values()} - known
         is_ours = program[0] != "-m" or os.path.realpath(sys.argv[0]) in plan["files"]
         is_ours &= all(is_installed(file) or os.path.realpath(file) in plan["files"] for file in loaded)
-        is_ours &= sys.modules.keys().isdisjoint(RUNNERS)
+        is_ours &= sys.modules.keys().isdisjoint(RUNNERS) and not (sys.flags.optimize or sys.warnoptions)
         found["text"] = text.decode(errors="replace") if is_ours else None
-        found["read"], found["variables"] = dealings.take_read(), sorted(dealings.variables)
-        with contextlib.suppress(OSError), open(report, "r+b") as stream:  # It is gone once the test is over.
+        found["read"], found["variables"] = dealings.take_read(), sorted(map(str.__str__, dealings.variables))
+        with contextlib.suppress(OSError, ValueError), open(
+            report, "r+b"
+        ) as stream:  # It is gone once the test is over.
             marshal.dump({"report": found}, stream)
 
     atexit.register(tell)  # The first to be registered is the last to run.
     run()
+
+
+def _runs_on(files: ByFile) -> bool:
+    """Whether code of the project is left to run as the interpreter takes its objects apart."""
+    alive = gc.get_objects()
+    ends = [vars(base).get("__del__") for kind in {*map(type, alive)} for base in kind.__mro__]
+    codes = [end.__code__ for end in ends if isinstance(end, types.FunctionType)]
+    codes += [each.gi_code for each in alive if type(each) is types.GeneratorType and each.gi_frame]
+    return any(files[code.co_filename] for code in codes)
 
 
 def _prepare(program: list[str]) -> tuple[Callable[[], object], bytes]:

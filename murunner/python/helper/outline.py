@@ -27,6 +27,12 @@ def first_line(node: Any) -> int:
     return int(min([node.lineno, *(decorator.lineno for decorator in getattr(node, "decorator_list", ()))]))
 
 
+def lines_of(nodes: list[Any]) -> set[int]:
+    if hasattr(nodes[0], "end_lineno"):
+        return set(range(first_line(nodes[0]), nodes[-1].end_lineno + 1))
+    return {part.lineno for node in nodes for part in ast.walk(node) if hasattr(part, "lineno")}
+
+
 def blocks(node: Any) -> list[list[Any]]:
     """The lists of statements directly under a statement, in the order of the text."""
     parts = [*getattr(node, "handlers", ()), *getattr(node, "cases", ())]

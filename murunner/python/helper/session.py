@@ -179,9 +179,13 @@ class Session:
             elif point.branch():
                 self._order = order
                 self._forget_files()
-                if swapper and order["swap"] and swapper.swap() and state and order["watched"]:
+                if swapper and order["swap"] and swapper.swap(self._endless) and state and order["watched"]:
                     state.accept()
                 carry_out(order)
+
+    def _endless(self, line: int) -> None:
+        self.channel.send("endless", line=line)
+        leave()
 
     @property
     def may_repeat(self) -> bool:

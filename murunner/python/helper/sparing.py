@@ -70,7 +70,11 @@ def _spare_own_plugins(fixtures: Any) -> None:
 
     def is_bare(holder: Any) -> bool:
         parts = getattr(holder, "__mro__", [holder])
-        return not any(fixtures.getfixturemarker(value) for part in parts for value in vars(part).values())
+        values = (value for part in parts for value in vars(part).values())
+        plain = (
+            value.__func__ if isinstance(value, (staticmethod, classmethod)) else value for value in values
+        )
+        return not any(map(fixtures.getfixturemarker, plain))
 
     modules = [module for name, module in sys.modules.items() if name.startswith("_pytest.")]
     classes = [value for module in modules for value in vars(module).values() if isinstance(value, type)]

@@ -12,13 +12,14 @@ import tokenize
 import types
 import warnings
 
+from .endless import Watchdog, plain_loops
 from .imports import loaded_files
-from .outline import Function, blocks, first_line, functions, nested, same
+from .outline import Function, blocks, functions, lines_of, nested, same
 from .rebinding import Closures, new_defaults
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, Callable
 
     from .rebinding import Setting
 
@@ -29,12 +30,6 @@ SUSPENDED = {
     types.CoroutineType: "cr_code",
     types.AsyncGeneratorType: "ag_code",
 }
-
-
-def lines_of(nodes: list[Any]) -> set[int]:
-    if hasattr(nodes[0], "end_lineno"):
-        return set(range(first_line(nodes[0]), nodes[-1].end_lineno + 1))
-    return {part.lineno for node in nodes for part in ast.walk(node) if hasattr(part, "lineno")}
 
 
 def triggers(old: Any, new: Any, traced: set[int]) -> set[int]:
@@ -120,13 +115,14 @@ class Swapper:
             self._modules.setdefault(real[file], []).append(name)
         self.pending: list[Setting] = []
         self._is_definition = False
+        self._loops: tuple[types.CodeType, list[Any]] | None = None
 
     def study(self, paths: list[str], check: bool, binding: list[int] | None) -> dict[str, object]:
         """Reads the mutated files. `lines` is None if any test could notice the mutant.
 
         `binding`: the first and last line of the changed statement, if it is safe to run that once more.
         """
-        self.pending, self._is_definition = [], False
+        self.pending, self._is_definition, self._loops = [], False, None
         found: dict[str, object] = {}
         swappable = True
         for path in paths:
@@ -186,6 +182,8 @@ class Swapper:
             )
             return {*lines_of(before.node.body), -start}, self._pair(path, before, after, True)
         lines = triggers(before.node, after.node, traced)
+        if any("while" in line for line in new[function.first - 1 : function.last + growth]):
+            self._loops = after.code, plain_loops(after.node, "".join(function.classes[-1:]))
         alike = list(map(_face, before.codes)) == list(map(_face, after.codes))
         if not alike and _definitions(before) != _definitions(after):
             lines = lines_of(before.node.body)
@@ -204,8 +202,10 @@ class Swapper:
                 self.pending.append((holder, "__code__", after.codes[index]))
         return keys[0] in self._live
 
-    def swap(self) -> bool:
-        """True if values have changed, and not only code."""
+    def swap(self, endless: Callable[[int], None]) -> bool:
+        """True if values have changed, and not only code. `endless` is told of a loop that never ends."""
+        if self._loops:
+            Watchdog(*self._loops, endless).start()
         for setting in self.pending:
             setattr(*setting)
         return self._is_definition

@@ -103,7 +103,9 @@ class Tables:
     def checked(self, config: Any, items: list[Any], names: list[str]) -> dict[str, str]:
         """The digests of the tables that were noted, and whose cases we can make."""
         counts, found, start = Counter(map(_holder, names)), {}, 0
-        for holder, run in itertools.groupby(names if has_only_known(config, HOOKS) else (), _holder):
+        # pytest must find each case that is named on its command line.
+        is_free = has_only_known(config, HOOKS) and not any("[" in str(word) for word in config.args)
+        for holder, run in itertools.groupby(names if is_free else (), _holder):
             cases, table = [*run], self._met.get(holder)
             if (
                 table

@@ -152,7 +152,7 @@ class Lines:
         self.was_lost()
 
     def note_defaults(self, function: Any) -> None:
-        """Reading a function's default arguments counts as running a line: its first, negated."""
+        """To read or set a function's default arguments counts as running a line: its first, negated."""
         code = function.__code__
         if self._files[code.co_filename]:
             self._seen[self._files[code.co_filename]].add(-code.co_firstlineno)
@@ -251,7 +251,7 @@ class Dealings:
         kind.__getitem__, kind.__iter__ = noting, noting_all
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "object.__getattr__":
+        if event in ("object.__getattr__", "object.__setattr__", "object.__delattr__"):
             is_wanted = arguments[1] in DEFAULTS and type(arguments[0]) is FunctionType
             if is_wanted and self._lines and sys._getframe(1).f_globals.get("__package__") != __package__:
                 self._lines.note_defaults(arguments[0])

@@ -81,6 +81,20 @@ def test_a_child_that_cannot_be_traced_still_kills(tmp_path, way):
     assert verdicts_of(tmp_path, files, {"it": UNSEEN[way], "other": "pass"}) == {2: (Status.KILLED, 1)}
 
 
+def test_code_that_runs_as_a_child_ends_still_kills(tmp_path):
+    files = {
+        "app/__init__.py": "import os\nclass Log:\n    def __del__(self, end=os._exit):\n        end(0)\n"
+    }
+    checks = {"it": "python('import app; log = app.Log()')", "other": "pass"}
+    assert verdicts_of(tmp_path, files, checks) == {4: (Status.KILLED, 1)}
+
+
+def test_a_constant_that_breaks_a_module_which_only_a_child_loads_is_killed(tmp_path):
+    files = {"app/__init__.py": "PARTS = 2\n", "app/cli.py": "from app import PARTS\nA, B = range(PARTS)\n"}
+    checks = {"it": "said([sys.executable, '-m', 'app.cli'])", "other": "pass"}
+    assert verdicts_of(tmp_path, files, checks)[1][0] is Status.KILLED
+
+
 def test_a_child_that_outlives_its_test_kills_in_the_next(tmp_path):
     checks = {
         "a": f"os.child = subprocess.Popen([sys.executable, '-c', 'input(); {RUN}'], stdin=-1, stdout=-1)",

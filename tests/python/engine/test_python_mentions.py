@@ -87,3 +87,15 @@ def test_a_constant_is_found_by_reflection_on_a_package_that_hands_it_on(tmp_pat
     }
     results = project_of(tmp_path, files).run("mutate", "--operators", "CRP").results
     assert [verdict.status for verdict in results.verdicts.values()] == [Status.KILLED]
+
+
+def test_a_constant_that_chooses_an_import_reaches_those_who_use_that(tmp_path):
+    files = {
+        "app/__init__.py": "WAY = 0\nif WAY:\n    from os import sep\n",
+        "test_other.py": "import unittest\nclass T(unittest.TestCase):\n def test(self): pass",
+        "test_it.py": TEST.replace("from app import registry, users", "import app").format(
+            name="T", check="not hasattr(app, 'sep')"
+        ),
+    }
+    results = project_of(tmp_path, files).run("mutate", "--operators", "CRP").results
+    assert [verdict.status for verdict in results.verdicts.values()] == [Status.KILLED]
