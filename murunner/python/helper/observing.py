@@ -129,7 +129,8 @@ class Watcher(Observer):
     def ended(self, name: str) -> dict[str, object]:
         self._has_acted = name in self._unbroken
         if self._state and self._is_watched and name not in self._unbroken:
-            change = self._state.change if self._state.changed(name in self._harmless) else None
+            has_changed = self._state.changed(name in self._expected, name in self._harmless)
+            change = self._state.change if has_changed else None
             if self._leaked or change != self._expected.get(name):
                 footprint = "" if self._leaked else self._state.footprint
                 is_harmless = footprint in self._harmless.get(name, ())
@@ -246,7 +247,7 @@ class Surveyor(Describer):
                 self._dealings.variables.update(child.pop("variables", ()))
                 self._run_by_children.update(child.get("lines", ()))
             with untraced():
-                began, has_changed = _now(), self._state.changed()
+                began, has_changed = _now(), self._state.changed(in_words=True)
             self._scan_seconds += _now() - began
             report["writes"] = has_changed or self._writes
             report["change"] = self._state.change if has_changed and not self._writes else ""

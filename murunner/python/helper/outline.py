@@ -15,9 +15,10 @@ FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 class Function:
     """Lines count from 1. `body` is the first line after the signature and the docstring."""
 
-    def __init__(self, node: Any, classes: tuple[str, ...], last: int) -> None:
-        self.classes, self.indent = classes, node.col_offset
-        self.name = ".".join((*classes, node.name))
+    def __init__(self, node: Any, classes: tuple[Any, ...], last: int) -> None:
+        self.classes, self.indent = tuple(each.name for each in classes), node.col_offset
+        self.is_in_decorated = any(each.decorator_list or each.keywords for each in classes[-1:])
+        self.name = ".".join((*self.classes, node.name))
         self.first, self.last = first_line(node), getattr(node, "end_lineno", last)
         code = node.body[1:] if ast.get_docstring(node, clean=False) is not None else node.body
         self.body = max(first_line(code[0]), node.lineno + 1) if code else self.last + 1
@@ -67,13 +68,11 @@ def functions(source: bytes) -> list[Function]:
     return list(_within(ast.parse(source), (), len(source.splitlines())))
 
 
-def _within(parent: Any, classes: tuple[str, ...], last: int) -> Iterator[Function]:
+def _within(parent: Any, classes: tuple[Any, ...], last: int) -> Iterator[Function]:
     nodes = [node for block in blocks(parent) for node in block]
     # Python 3.7 does not tell where a statement ends.
     for node, end in zip(nodes, [*(first_line(following) - 1 for following in nodes[1:]), last]):
         if isinstance(node, FUNCTIONS):
             yield Function(node, classes, end)
         else:
-            yield from _within(
-                node, (*classes, node.name) if isinstance(node, ast.ClassDef) else classes, end
-            )
+            yield from _within(node, (*classes, node) if isinstance(node, ast.ClassDef) else classes, end)

@@ -204,8 +204,8 @@ class State:
             list(map(dict.copy, self._namespaces)),
         )
 
-    def changed(self, with_footprint: bool = False) -> bool:
-        """Since the last call, or since `accept`."""
+    def changed(self, in_words: bool = False, with_footprint: bool = False) -> bool:
+        """Since the last call, or since `accept`. The two ask for `change` and for `footprint`."""
         count = len(self._namespaces)
         self._walk(self._new_modules())
         same = count == len(self._namespaces) and _identical(gc.get_referents(*self._holders), self._held)
@@ -217,7 +217,7 @@ class State:
             return False
         same = same and all(map(_alike, self._namespaces, self._copies))
         self.change = self.footprint = ""
-        if not same and count == len(self._namespaces):
+        if not same and in_words and count == len(self._namespaces):
             self.change = _digest(self._changes(Wording(self._seen, self._labels)))
         if not same and with_footprint:
             self.footprint = _digest(self._footprint(count))

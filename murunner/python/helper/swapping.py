@@ -4,6 +4,7 @@ from __future__ import annotations
 import __future__
 
 import ast
+import contextlib
 import dis
 import gc
 import io
@@ -13,8 +14,9 @@ import types
 import warnings
 
 from .endless import Watchdog, plain_loops
+from .fragments import Fragment, maker_of
 from .imports import loaded_files
-from .outline import Function, blocks, functions, lines_of, nested, same
+from .outline import Function, blocks, functions, lines_of, same
 from .rebinding import Closures, new_defaults
 
 TYPE_CHECKING = False
@@ -73,26 +75,6 @@ def _face(code: types.CodeType) -> object:
     doc = code.co_consts[0] if named and code.co_consts and isinstance(code.co_consts[0], str) else None
     names = (code.co_varnames[:arguments], {*code.co_varnames, *code.co_cellvars})
     return code.co_name, code.co_flags & 0x2AC, {*code.co_freevars} - {"__class__"}, doc, names
-
-
-class Fragment:
-    """One function, compiled apart from its file but at its own lines and in classes of the same names."""
-
-    def __init__(self, lines: list[str], function: Function, filename: str, flags: int) -> None:
-        margin = lines[0][: len(lines[0]) - len(lines[0].lstrip(" \t"))]
-        heads = [f"class {name}:\n" for name in function.classes] or ["if 1:\n"] * bool(margin)
-        heads = [margin[:depth] + head for depth, head in enumerate(heads)]
-        text = "".join(["\n" * (function.first - 1 - len(heads)), *heads, *lines])
-        self.tree = self.node = compile(text, filename, "exec", flags | ast.PyCF_ONLY_AST, True)
-        for _ in range(len(heads) + 1):
-            (self.node,) = self.node.body
-        module = compile(self.tree, filename, "exec", flags, True)
-        self.code = next(
-            code
-            for code in nested(module)
-            if code.co_name == self.node.name and code.co_firstlineno >= function.first
-        )
-        self.codes = list(nested(self.code))
 
 
 class Swapper:
@@ -182,11 +164,18 @@ class Swapper:
             )
             return {*lines_of(before.node.body), -start}, self._pair(path, before, after, True)
         lines = triggers(before.node, after.node, traced)
-        if any("while" in line for line in new[function.first - 1 : function.last + growth]):
-            self._loops = after.code, plain_loops(after.node, "".join(function.classes[-1:]))
         alike = list(map(_face, before.codes)) == list(map(_face, after.codes))
         if not alike and _definitions(before) != _definitions(after):
             lines = lines_of(before.node.body)
+        if before.code.co_freevars != after.code.co_freevars:  # `super` came or went.
+            with contextlib.suppress(Exception):  # Else it takes a new import.
+                (method,) = self._live[path, before.code.co_firstlineno, before.code.co_name]
+                if before.code.co_freevars:
+                    after.keep_class_cell()
+                else:
+                    after.spell_out_super(maker_of(method, function, old))
+        if any("while" in line for line in new[function.first - 1 : function.last + growth]):
+            self._loops = after.code, plain_loops(after.node, "".join(function.classes[-1:]))
         return lines, self._pair(path, before, after, alike)
 
     def _pair(self, path: str, before: Fragment, after: Fragment, alike: bool) -> bool:
@@ -195,7 +184,7 @@ class Swapper:
             for holder in self._live.get(key, ()):
                 if type(holder) in SUSPENDED or (index and not alike) or keys.count(key) > 1:
                     return False
-                if holder.__code__.co_freevars != after.codes[index].co_freevars:  # `super` came or went.
+                if holder.__code__.co_freevars != after.codes[index].co_freevars:
                     return False
                 if not _is_plain(holder.__code__, before.codes[index]):
                     return False

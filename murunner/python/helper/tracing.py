@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 QUOTING = ("<frozen importlib", "warnings.py", "/doctest.py", "traceback.py", "_pytest/_code", "/logging/")
 # These go through the whole environment only to hand it on, to put it back, or to find proxies.
 PASSING_ON = ("unittest.mock", "mock.", "subprocess", "urllib.", "_pytest", __package__ or __name__)
+STARTS = {"subprocess.Popen", "os.system", "os.posix_spawn", "os.fork"}
+ACCESSES = {"object.__getattr__", "object.__setattr__", "object.__delattr__"}
 DEFAULTS = ("__defaults__", "__kwdefaults__")
 TOOL = 4  # Of sys.monitoring's, one that no known tool takes.
 MOST_CALLS = 20_000  # In one trial, or one test of the survey. Past that, tracing costs more than it saves.
@@ -117,7 +119,7 @@ class Lines:
         self._known: dict[object, Any] = {}
         is_exact = ByFile({file: path in targets for file, path in files.items()})
         fuel, late, known = self._fuel, self._late, self._known
-        libraries: dict[int, object] = {}  # The globals of their modules, by id.
+        libraries: dict[object, object] = {}  # The globals of their modules, by file.
         self._seen: dict[str, set[int]] = {path: set() for path in files.values()}
         by_file = ByFile({file: self._seen[path] for file, path in files.items()})
         tracers = ByFile({file: _tracer(self._seen[path]) for file, path in files.items()})
@@ -127,16 +129,17 @@ class Lines:
                 by_file[code.co_filename].add(line)
 
         def trace(frame: FrameType, event: str, argument: object) -> Any:
-            names = frame.f_globals  # Reading `f_code` would call our audit hook.
-            if id(names) in libraries:
+            names = frame.f_globals  # To read `f_code`, or to take an `id`, would call our audit hook.
+            file = names.get("__file__")
+            if libraries.get(file) is names:
                 return None
             if fuel[0] > 0:
                 fuel[0] -= 1
                 tracer = tracers[frame.f_code.co_filename]
                 if not tracer and _is_library(names):
-                    libraries[id(names)] = names
+                    libraries[file] = names
                 return tracer
-            place = names.get("__file__"), frame.f_lineno
+            place = file, frame.f_lineno
             if place in known:
                 return known[place]
             code = frame.f_code
@@ -227,7 +230,7 @@ class Dealings:
         self.started_python = False
         self._note_variables()
         if hasattr(sys, "addaudithook"):
-            sys.addaudithook(self._audit)
+            sys.addaudithook(self._auditor())
         else:
             builtins.open = io.open = tokenize._builtin_open = _Noting(open, self._opened)  # type: ignore
 
@@ -250,17 +253,26 @@ class Dealings:
 
         kind.__getitem__, kind.__iter__ = noting, noting_all
 
-    def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event in ("object.__getattr__", "object.__setattr__", "object.__delattr__"):
-            is_wanted = arguments[1] in DEFAULTS and type(arguments[0]) is FunctionType
-            if is_wanted and self._lines and sys._getframe(1).f_globals.get("__package__") != __package__:
-                self._lines.note_defaults(arguments[0])
-        elif event == "open":
-            self._opened(arguments[0])
-        elif event in ("subprocess.Popen", "os.system", "os.posix_spawn", "os.fork"):
-            words = repr(arguments[:2])
-            ours = event == "os.fork" and sys._getframe(1).f_globals.get("__package__") == __package__
-            self.started_python |= not ours and (event == "os.fork" or "python" in words or ".py" in words)
+    def _auditor(self) -> Callable[[str, tuple[Any, ...]], None]:
+        def is_ours() -> bool:
+            return sys._getframe(2).f_globals.get("__package__") == __package__
+
+        def audit(event: str, arguments: tuple[Any, ...]) -> None:
+            if event in ACCESSES:
+                if (
+                    arguments[1] in DEFAULTS
+                    and type(arguments[0]) is FunctionType
+                    and self._lines
+                    and not is_ours()
+                ):
+                    self._lines.note_defaults(arguments[0])
+            elif event == "open":
+                self._opened(arguments[0])
+            elif event in STARTS and not (event == "os.fork" and is_ours()):
+                words = repr(arguments[:2])
+                self.started_python |= event == "os.fork" or "python" in words or ".py" in words
+
+        return audit
 
     def _opened(self, file: object) -> None:
         name = str(file)

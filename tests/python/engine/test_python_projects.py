@@ -88,7 +88,7 @@ def test_so_does_a_process_that_a_test_starts_with_an_empty_environment(tmp_path
     """
     project = project_of(tmp_path, {"src/calc.py": CALC, "test_calc.py": tests})
     (own_environment(project) / "calc.pth").write_text(str(project.root / "src"))
-    assert by_function(mutate(project)) == {"add": Status.KILLED, "unused": Status.LIVE}
+    assert by_function(mutate(project)) == {"add": Status.KILLED, "unused": Status.NO_COVERAGE}
     project.edit("test_calc.py", '"-c"', '"-I", "-c"')
     assert "sees no mutant" in mutate(project).output
 

@@ -107,3 +107,59 @@ def test_no_new_import_is_made_for_them(tmp_path, monkeypatch):
     assert execute(words) == 0 and not imports
     project.write("more.py", "LIMIT = 3\ndef step(number): return LIMIT")
     assert execute(words) == 0 and imports
+
+
+FAMILY = """
+    class Base:
+        def heard(self):
+            self.names.append("base")
+
+        def spare(self):
+            pass
+
+    class Child(Base):
+        def heard(self):
+            self.names.append("child")
+
+        def spare(self):
+            "It gains a call that does nothing."
+
+    class Polite(Base):
+        def heard(self):
+            super().heard()
+
+        def spare(self):
+            super().spare()
+
+    def remade(old):
+        return type(old.__name__, old.__bases__, dict(vars(old)))
+
+    @remade
+    class Remade(Base):
+        def spare(self):
+            pass
+
+    class Assigned(Base):
+        def spare(self):
+            pass
+
+    Assigned = remade(Assigned)
+"""
+
+
+@pytest.mark.parametrize("python", PYTHONS)
+def test_a_method_gains_or_loses_its_call_of_super(tmp_path, python):
+    tests = """
+        import pytest, app
+
+        NAMES = {app.Child: "child", app.Polite: "base", app.Remade: "base", app.Assigned: "base"}
+
+        @pytest.mark.parametrize("kind, name", [*NAMES.items()])
+        def test_it(kind, name):
+            each = type("Later", (kind,), {"names": []})()
+            each.heard(), each.spare()
+            assert each.names == [name]
+    """
+    project = project_of(tmp_path, {"app.py": FAMILY, "test_app.py": tests}, python())
+    results = project.run("mutate", "--operators", "SCI,SCD", "--verify", "99").results
+    assert [verdict.status for _, verdict in results.judged()] == [KILLED, LIVE, KILLED, LIVE, KILLED, KILLED]
