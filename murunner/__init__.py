@@ -1,3 +1,3 @@
 """Mutation testing whose verdicts equal those of a clean build."""
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
