@@ -5,7 +5,7 @@ to a body that runs at import, voids every verdict.
 """
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import msgspec
@@ -90,12 +90,15 @@ class Registrar:
         edit: Edit,
         content: bytes,
         lines: list[int] | None,
-        entered: Iterable[tuple[str, int]],
+        entered: Collection[tuple[str, int]],
         killer: str,
     ) -> Evidence:
         """`killer` is empty unless one test decided alone."""
         body = self.around(edit, content)
-        names = tuple(sorted({found.name for path, line in entered if (found := self._at(path, line))}))
+        # Code that was loaded from the mutated file may have moved, and code that was there before has not.
+        growth = edit.replacement.count(b"\n") - content.count(b"\n", edit.start, edit.end)
+        places = [*entered, *((path, line - growth) for path, line in entered if path == edit.path)]
+        names = tuple(sorted({found.name for path, line in places if (found := self._at(path, line))}))
         relative = tuple(line - body.first for line in lines) if body and lines is not None else None
         reach = self._coverage.reach({edit.path: lines if body else None})
         return Evidence("", names, relative, self._digest(names, reach, killer))

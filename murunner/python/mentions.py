@@ -15,11 +15,12 @@ from operator import or_
 
 from murunner.python.chance import is_within
 from murunner.python.coverage import Coverage
+from murunner.python.handing import sign_of
 from murunner.python.project import Layout
 from murunner.python.statements import LOOKING, UNREADABLE, Body, Statement, Statements
 
 # Like LOOKING, these find what no code names: in its own module, and anywhere.
-INWARD = {"globals", "eval", "exec"}
+INWARD = {"globals", "locals", "eval", "exec"}
 SEARCHING = {"__subclasses__", "get_objects", "entry_points", "resolve_name", "run_module", "load_tests"}
 SEARCHING |= {"DocTestSuite", "testmod", "testfile"}
 FETCHING = {"modules", "import_module", "__import__"}  # These may put any module at hand.
@@ -51,6 +52,9 @@ class Mentions:
             self._by_name[re.split("::|[.]", name.partition("[")[0])[-1]] |= 1 << position
             for path in self.files_of(name) or [""]:
                 self._by_file[path] |= 1 << position
+        self._groups = {
+            part for name in coverage.positions for part in name.partition("[")[0].split("::")[1:-1]
+        }
         self._at_hand = cache(lambda path: _vocabulary(b" ".join(NAMING.findall(texts[path]))))
         self._starred = cache(lambda path: [name.decode() for name in STARRED.findall(texts[path])])
         self._conftests = [path for path in texts if path.rpartition("/")[2] == "conftest.py"]
@@ -117,19 +121,20 @@ class Mentions:
         # A child that merely imports the statement binds what our import binds, unless it is told otherwise.
         tests = coverage.running(home, changed.lines, with_children=self._imports_look_outside)
         tests |= self._running_late(home, changed)
-        # A module that no test imports cannot hand anything on.
-        paths = [p for p in self._texts if p in coverage.survey.outlines or p not in project.modules]
-        count = 0
+        count, holders = 0, {home}
         while count != (count := sum(map(len, bound.values())) + len(modules)):
-            for path in paths:
+            for path in self._loaded:
                 is_module, own = path in project.modules, project.name_of(path).rpartition(".")[2]
-                modules.update([own] * any(source in modules or not source for source in self._starred(path)))
+                if any(source in modules or not source for source in self._starred(path)):
+                    modules.add(own)
+                    holders.add(path)
                 signs = (names if is_module else names | among_tests) & self._vocabulary(path)
                 signs -= self._statements.own_names(path) - bound[path] if signs else set()
                 signs |= SEARCHING | (INWARD | LOOKING if own in modules else set()) | (names & {"__all__"})
                 signs |= LOOKING if modules & self._at_hand(path) else self._fetching(path)
-                if not signs & self._vocabulary(path) and "__all__" not in signs:
+                if not (signs | modules) & self._vocabulary(path) and "__all__" not in signs:
                     continue
+                signs |= {*map(sign_of, modules)}
                 step = self._in_module if is_module else self._in_tests
                 for statement in self._statements.of(path):
                     bodies = [body for body in statement.bodies if body.words & signs]
@@ -140,8 +145,31 @@ class Mentions:
                     tests |= found[0]
                     (names if is_module else among_tests).update(found[1])
                     bound[path] |= found[1]
-                    modules.update([own] * (is_eager or bool(found[1])))  # An import hands a name on.
+                    if is_eager or found[1]:  # An import, too, hands a name on.
+                        modules.add(own)
+                        holders.add(path)
+        if not all(map(self._is_imported_by_name, holders)):
+            return None
         return tests | self._examples((names | among_tests) - ({"__all__"} - changed.binds))
+
+    @cached_property
+    def _loaded(self) -> list[str]:
+        """A module that no test runs cannot hand anything on."""
+        coverage, survey = self._coverage, self._coverage.survey
+        early = {*survey.outlines, *survey.imported, *survey.shared}
+        return [
+            p
+            for p in self._texts
+            if p in early or p not in self._project.modules or coverage.running(p, None)
+        ]
+
+    def _is_imported_by_name(self, home: str) -> bool:
+        """If it is not, a library may have loaded it to read it, as Django does its settings."""
+        name = self._project.modules.get(home)
+        if not name or name.endswith("__main__"):
+            return True
+        naming = (path for path in self._loaded if name.rpartition(".")[2] in self._vocabulary(path))
+        return any(name in self._statements.imports(path) for path in naming if path != home)
 
     @cached_property
     def _imports_look_outside(self) -> bool:
@@ -184,16 +212,16 @@ class Mentions:
         """Their lines are not traced. What is no test, and may run unnamed, stands for its whole file."""
         if path.endswith("conftest.py") or not (statement.only_binds or statement.is_definition):
             return None
-        if statement.is_plain:
+        is_function = len(statement.bodies) == 1 and statement.binds == {statement.bodies[0].name}
+        if is_function and (own := self._by_name.get(statement.bodies[0].name)):
+            return own, statement.binds
+        if statement.is_plain and self._groups.isdisjoint(statement.binds):
             return 0, statement.binds
-        if (
-            len(statement.bodies) == 1
-            and statement.binds == {name := statement.bodies[0].name}
-            and name in self._by_name
-        ):
-            return self._by_name[name], statement.binds
         named = [self._by_name.get(body.name) for body in bodies]
         if is_eager or None in named:
+            is_sought = is_function or any(body.name in self._by_name for body in statement.bodies)
+            if is_sought and path not in self._by_file:  # Fixtures and tests that other files take in.
+                return None
             return self._by_file.get(path, 0), statement.binds
         return reduce(or_, filter(None, named), 0), frozenset(body.name for body in bodies)
 

@@ -4,10 +4,11 @@ import ast
 import re
 import sys
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 
+from murunner.python.handing import handings, imported_by
 from murunner.python.project import Layout
 from murunner.python.survey import Survey
 
@@ -61,7 +62,7 @@ def _words(node: ast.AST) -> Iterator[str]:
         case ast.Call(func=ast.Name(id="getattr"), args=[_, ast.Constant(), *_]):
             pass
         case ast.Call(func=ast.Name(id="getattr" | "vars" | "dir" as word), args=arguments):
-            if not arguments or ast.unparse(arguments[0]).partition(".")[0] not in ("self", "cls"):
+            if not arguments or ast.unparse(arguments[0]) not in ("self", "cls", "self.__class__"):
                 yield word
         case ast.alias(name="*"):
             yield "__all__"
@@ -78,8 +79,12 @@ def _lines(node: ast.stmt) -> range:
     return range(first, (node.end_lineno or first) + 1)
 
 
-def _body(node: ast.FunctionDef | ast.AsyncFunctionDef) -> Body:
-    words = frozenset(word for part in node.body for inner in ast.walk(part) for word in _words(inner))
+def _all_words(nodes: Iterable[ast.AST], signs: Mapping[ast.AST, str]) -> frozenset[str]:
+    return frozenset(word for node in nodes for word in (*_words(node), signs.get(node, "")) if word)
+
+
+def _body(node: ast.FunctionDef | ast.AsyncFunctionDef, signs: Mapping[ast.AST, str]) -> Body:
+    words = _all_words((inner for part in node.body for inner in ast.walk(part)), signs)
     start = _lines(node.body[0]).start
     return Body(node.name, range(node.lineno, start), range(start, _lines(node).stop), words)
 
@@ -156,7 +161,7 @@ class Statements:
         self._tops = {name.partition(".")[0] for name in project.modules.values()}
         self._has_class_hooks = any(CLASS_HOOKS.search(texts[path]) for path in survey.outlines)
         self.of, self._tree, self._is_pure = cache(self._of), cache(self._parse), cache(self._study)
-        self.own_names = cache(self._find_own)
+        self.own_names, self.imports = cache(self._find_own), cache(self._find_imports)
 
     def _parse(self, path: str) -> ast.Module:
         with warnings.catch_warnings():
@@ -164,7 +169,7 @@ class Statements:
             return ast.parse(self._texts[path])
 
     def _of(self, path: str) -> list[Statement]:
-        foreign, found = set[str](), []
+        foreign, found, signs = set[str](), [], handings(self._tree(path))
         for node in self._tree(path).body:
             nodes, binds = list(_eager(node)), set(_bound(node))
             for part in nodes:
@@ -179,8 +184,8 @@ class Statements:
             only_binds = all(_is_harmless(part, foreign, lambda n: self._is_pure(path, n)) for part in nodes)
             only_binds &= not (self._has_class_hooks and any(isinstance(n, ast.ClassDef) for n in nodes))
             only_binds &= not binds & {"__getattr__", "__dir__", "__path__"}
-            words = frozenset(word for part in nodes for word in _words(part))
-            bodies = tuple(_body(part) for part in nodes if isinstance(part, FUNCTIONS))
+            words = _all_words(nodes, signs)
+            bodies = tuple(_body(part, signs) for part in nodes if isinstance(part, FUNCTIONS))
             is_definition = isinstance(node, (*FUNCTIONS, ast.ClassDef))
             is_definition |= isinstance(node, ast.Assign) and bool(binds)
             is_definition &= not any(map(_is_store, nodes))
@@ -193,6 +198,12 @@ class Statements:
             kinds = only_binds, is_definition, is_decorating, is_plain
             found.append(Statement(_lines(node), frozenset(binds), words, bodies, *kinds))
         return found
+
+    def _find_imports(self, path: str) -> set[str]:
+        name = self._project.name_of(path)
+        return imported_by(
+            self._tree(path), name if path.endswith("__init__.py") else name.rpartition(".")[0]
+        )
 
     def _foreign(self, node: ast.Import | ast.ImportFrom) -> Iterator[str]:
         for alias in node.names:
@@ -212,7 +223,7 @@ class Statements:
 
         def is_run(node: ast.stmt) -> bool:
             assert isinstance(node, FUNCTIONS)
-            return node is named[0] or self.runs_early(path, _body(node).lines)
+            return node is named[0] or self.runs_early(path, _body(node, {}).lines)
 
         nodes = list(_eager(named[0], is_run))
         own = {node.name for node in nodes if isinstance(node, FUNCTIONS)}

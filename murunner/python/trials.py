@@ -1,6 +1,6 @@
 """Running tests on a bench for one mutant: with it, again to rule out chance, and without it."""
 
-import math
+import signal
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -136,9 +136,10 @@ class Trials:
                 return imported
         self._studied_at = bench
         outcome = bench.run(order, limit, patience)
-        self._court.quickest_trial = min(
-            self._court.quickest_trial, outcome.wall if not self.bearing.is_fresh else math.inf
-        )
+        if outcome.code == -signal.SIGVTALRM:
+            raise Unfit("the tests reset the signal with which we look for endless loops")
+        if not self.bearing.is_fresh:
+            self._court.quickest_trial = min(self._court.quickest_trial, outcome.wall)
         if self.bearing.is_fresh and self._imported:
             outcome.failures[:0] = self._imported.failures
         self.executed.update(outcome.started)

@@ -12,9 +12,9 @@ import builtins
 import contextlib
 import io
 import pickle
+import resource
 import signal
 import sys
-import threading
 import types
 
 from .forking import has_children
@@ -100,9 +100,9 @@ class _Picture(pickle.Pickler):
 
 
 def _is_alone() -> bool:
-    return (
-        threading.active_count() == 1 and not has_children() and not signal.getitimer(signal.ITIMER_REAL)[0]
-    )
+    has_alarm = any(signal.getitimer(timer)[0] for timer in (signal.ITIMER_REAL, signal.ITIMER_PROF))
+    has_limit = resource.getrlimit(resource.RLIMIT_CPU)[0] != resource.RLIM_INFINITY
+    return len(sys._current_frames()) == 1 and not (has_alarm or has_limit or has_children())
 
 
 class Watchdog:

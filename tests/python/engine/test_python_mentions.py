@@ -3,7 +3,7 @@
 import pytest
 
 from murunner.model import Status
-from tests.python.engine.projects import project_of
+from tests.python.engine.projects import project_of, pytest_python
 
 FILES = {
     "app/__init__.py": "",
@@ -98,4 +98,57 @@ def test_a_constant_that_chooses_an_import_reaches_those_who_use_that(tmp_path):
         ),
     }
     results = project_of(tmp_path, files).run("mutate", "--operators", "CRP").results
+    assert [verdict.status for verdict in results.verdicts.values()] == [Status.KILLED]
+
+
+USE = "from app import limits\n"
+READ = "def read(module):\n    return max(value for value in vars(module).values() if type(value) is int)"
+ROUTES = {
+    "handed": {
+        "app/reading.py": READ,
+        "test_it.py": USE + "from app.reading import read\ndef test_it(): assert read(limits) == 1",
+    },
+    "held": {
+        "app/holder.py": USE
+        + "def get(self, key):\n    self.all = limits\n    return getattr(self.all, key)",
+        "test_it.py": "from app.holder import get\ndef test_it(): assert get(get, 'size'.upper()) == 1",
+    },
+    "loaded by a library": {
+        "app/reading.py": READ,
+        "test_it.py": "import pydoc\nfrom app.reading import read\nFOUND = pydoc.locate('app.lim' + 'its')\n"
+        "def test_it(): assert read(FOUND) == 1",
+    },
+    "fixture": {
+        "tests/shared.py": USE
+        + "import pytest\n@pytest.fixture(name='size')\ndef make(): return limits.SIZE",
+        "tests/test_it.py": "from shared import *\ndef test_it(size): assert size == 1",
+    },
+    "contract": {
+        "tests/shared.py": USE
+        + "class TestIt:\n    size = limits.SIZE\n    def test_it(self): assert self.size == 1",
+        "tests/test_it.py": "from shared import TestIt",
+    },
+    "script": {
+        "report.py": USE + "def size():\n    return limits.SIZE",
+        "test_it.py": USE + "import importlib.util as util\ndef test_it():\n"
+        "    spec = util.spec_from_file_location('other', 'report.py')\n"
+        "    spec.loader.exec_module(module := util.module_from_spec(spec))\n"
+        "    assert module.size() == 1",
+    },
+    "called otherwise": {
+        "setup.cfg": "[tool:pytest]\npython_functions = should_* test_*",
+        "test_it.py": USE + "def should_hold(): assert limits.SIZE == 1",
+    },
+    "locals": {
+        "app/limits.py": "SIZE = 1\nALL = dict(locals())",
+        "test_it.py": USE + "def test_it(): assert limits.ALL['size'.upper()] == 1",
+    },
+}
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_a_constant_that_no_test_mentions_still_kills(tmp_path, route):
+    files = {"app/__init__.py": "", "app/limits.py": "SIZE = 1", "test_other.py": "def test_other(): pass"}
+    project = project_of(tmp_path, files | ROUTES[route], pytest_python())
+    results = project.run("mutate", "--target", "app.limits", "--operators", "CRP", "--no-fail-fast").results
     assert [verdict.status for verdict in results.verdicts.values()] == [Status.KILLED]

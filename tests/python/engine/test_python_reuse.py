@@ -88,3 +88,19 @@ def test_so_does_a_change_to_a_library(project, tmp_path):
     for content, reused in (("ONE = 1", 0), ("ONE = 1", 6), ("ONE = 2", 0)):
         (library / "library.py").write_text(content)
         assert project.run("mutate", PYTHONPATH=library).reused == reused
+
+
+def test_a_function_that_a_mutant_moves_is_still_known_to_have_run(tmp_path):
+    files = {
+        "checks.py": "def refusing(function):\n    return lambda number: function(number) / (number > 0)",
+        "calc.py": "from checks import refusing\n\n@refusing\ndef area(number):\n    return square(number)\n\n"
+        "def square(number):\n    return number * number\n",
+        "test_calc.py": "import unittest, calc\nclass Test(unittest.TestCase):\n"
+        "    def test_it(self): self.assertRaises(ZeroDivisionError, calc.area, 0)\n"
+        "    def test_slow(self): import time; time.sleep(0.2)",
+    }
+    project = project_of(tmp_path, files)
+    project.arguments += ["--operators", "DDL"]
+    assert {verdict.status for verdict in project.run("mutate").results.verdicts.values()} == {Status.KILLED}
+    project.edit("calc.py", "number * number", "number / number")
+    assert {verdict.status for verdict in project.run("mutate").results.verdicts.values()} == {Status.LIVE}
