@@ -43,6 +43,9 @@ class Court:
     controls: dict[str, Control] = field(default_factory=dict)
     # What a test has left both when it passed and when it failed. That cannot carry a sample into a repeat.
     harmless: set[str] = field(default_factory=set)
+    footprints: dict[str, str] = field(default_factory=dict)  # Of the first writer, alone and with no mutant.
+    # By test, the writers before it, if it is known to go after those alone as in a clean run. Else None.
+    leads: dict[str, list[str] | None] = field(default_factory=dict)
     lone_controls: dict[str, Control] = field(default_factory=dict)  # With no other file of tests imported.
 
     @cached_property

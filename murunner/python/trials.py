@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from murunner.engine.limits import FACTOR, Limit
 from murunner.model import Mutant
+from murunner.python.arrangement import Arrangement
 from murunner.python.bearing import bearing_of, binding_of, original
 from murunner.python.bench import Bench, Order, Unfit
 from murunner.python.chance import REPEATS
@@ -66,6 +67,12 @@ class Trials:
         harmless = {name: [*self._court.harmless] for name in sampling & {*names[:1]}}
         return Order(names, watched=names, repeats=dict.fromkeys(sampling, repeats), harmless=harmless)
 
+    def arranged(self, arrangement: Arrangement) -> Order:
+        court, order = self._court, arrangement.order()
+        sampling = court.sampling.intersection(order.watched) - order.expected.keys()
+        usual = {test: [left, *court.harmless] for test, left in court.footprints.items() if left}
+        return replace(order, repeats=dict.fromkeys(sampling, REPEATS), harmless=usual)
+
     def run(self, order: Order, tests: int, patience: Callable[[str], float] | None = None) -> Outcome:
         """With `patience` it is a guess."""
         limit = Limit.after(*self._coverage.seconds(tests), self._court.options.timeout)
@@ -87,23 +94,23 @@ class Trials:
         self._confirmed.clear()
         return self._carry_out(order, limit, patience)
 
-    def rest_on(self, test: str) -> None:
-        """The last trial counts as one of this test alone."""
-        self._last = replace(self._last[0], tests=[test]), self._last[1]
+    def rest_on(self, *tests: str) -> None:
+        """The last trial counts as one of these tests alone."""
+        self._last = replace(self._last[0], tests=[*tests], until_leak=False), self._last[1]
 
     def again(self, tests: set[str]) -> set[str]:
         """Those of these tests that fail again: alone if they can run so, else as in the last trial."""
         order, limit = self._last
+        if len(tests) == 1 and tests <= self._confirmed:
+            return tests
         if len(tests) == 1 and self.control(*tests).passes:
-            if tests <= self._confirmed:
-                return tests
             # After a pass in a repeat it must fail twice as often in new forks, or chance would gain.
             is_doubted = tests <= self._doubted
             lone = self.out_of_order([*tests], 0 if is_doubted else REPEATS - 1)
             lone = replace(lone, stop=True, swap=order.swap)
             outcomes = (self._carry_out(lone, limit, None) for _ in range(1 + is_doubted))
             if all(self.counted(each) or each.timeout or each.crash for each in outcomes):
-                if order.tests is None or order.until_leak:
+                if order.tests is None or (order.until_leak and not order.followed):
                     self.bear_out(*tests)
                 return tests
             if order.tests == lone.tests:
@@ -165,9 +172,9 @@ class Trials:
         return {failure.test for failure in self._unmutated(Order([test])).failures}
 
     def in_one_fork(self, test: str, runs: int) -> Outcome:
-        """Alone, and with no mutant."""
-        harmless = self._court.harmless
-        order = Order([test], watched=[test], repeats={test: runs - 1}, harmless={test: [*harmless]})
+        """With no mutant, and no other test but quick writers."""
+        harmless, tests = self._court.harmless, [*(self._court.leads.get(test) or ()), test]
+        order = Order(tests, watched=[test], repeats={test: runs - 1}, harmless={test: [*harmless]})
         outcome = self._unmutated(order)
         left = "" if outcome.failures or outcome.was_repeated else outcome.footprint(test)
         if left and left == self._left_by_failure.get(test) and left not in order.harmless[test]:
@@ -200,6 +207,27 @@ class Trials:
             is_independent = passes and course_of(outcome.reports[test]) == surveyed.course
             self.controls[test] = Control(passes, is_alike, is_independent, outcome.wall)
         return self.controls[test]
+
+    def footprint_of(self, test: str) -> str:
+        """Of what it leaves, alone and with no mutant. Empty if that cannot be told, or varies."""
+        if test not in self._court.footprints:
+            order = Order([test], watched=[test], harmless={test: []})
+            first, second = (self._unmutated(order) for _ in range(2))
+            is_steady = not first.failures and first.footprint(test) == second.footprint(test)
+            self._court.footprints[test] = first.footprint(test) * is_steady
+            if second.wall < self._coverage.cost(self._coverage.bits([test])):  # It loaded libraries, too.
+                self._coverage.retime({test: {"cpu": second.wall, "wall": second.wall}})
+        return self._court.footprints[test]
+
+    def needs_only(self, lead: list[str], test: str) -> bool:
+        """Whether it takes the survey's course after these writers, with no mutant."""
+        if test not in self._court.leads:
+            outcome = self._unmutated(Order([*lead, test], lines=True))
+            surveyed = self._coverage.tests[self._coverage.positions[test]]
+            passes = "finished" in outcome.said and not outcome.failures
+            is_alike = passes and course_of(outcome.reports[test]) == surveyed.course
+            self._court.leads[test] = lead if is_alike else None
+        return self._court.leads[test] is not None
 
     def retime(self) -> None:
         if not self._court.controlling.locked():

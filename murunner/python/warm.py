@@ -1,9 +1,11 @@
 """The warm hearing of one mutant: the fewest tests, in forks, that give the verdict of a clean run."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 from murunner.engine.limits import FACTOR
-from murunner.model import Mutant, members
+from murunner.model import Mutant
+from murunner.python.arrangement import Arrangement
 from murunner.python.bearing import original
 from murunner.python.bench import Order
 from murunner.python.chance import REPEATS
@@ -29,10 +31,14 @@ class Hearing:
     def hear(self, ignored: frozenset[str]) -> Outcome | None:
         """The run that decides. None if no test has to run."""
         self._suspect = ""  # A test that fails out of order, but is not known to be independent.
+        self._led_suspect = "", list[str]()  # The same, for one that failed after these writers.
         self._trials.begin(ignored)
         outcome = self._hear()
         if outcome and self._suspect in self._trials.counted(outcome):
             self._trials.bear_out(self._suspect)
+        test, lead = self._led_suspect
+        if outcome and test in self._trials.counted(outcome) and self._trials.control(test).is_alike:
+            self._court.leads[test] = lead
         return outcome
 
     def _hear(self) -> Outcome | None:
@@ -42,8 +48,6 @@ class Hearing:
             return None
         # Earlier tests that leave something behind may decide which way a later one goes.
         chosen = covering | coverage.writers & (1 << covering.bit_length()) - 1
-        if reach.is_general or covering & coverage.untold:
-            chosen = coverage.everyone
         with suppress(Misfit):
             if outcome := self._hear_some(covering, chosen):
                 return outcome
@@ -55,26 +59,64 @@ class Hearing:
     def _hear_some(self, covering: int, chosen: int) -> Outcome | None:
         """None if it takes all tests."""
         coverage = self._coverage
-        if self._is_worth_guessing(chosen) and (outcome := self._guess(covering, chosen)):
+        may_guess = True
+        if arrangement := self._arrangement(covering, chosen):
+            whole = self._trials.run(self._trials.arranged(arrangement), chosen, self._patience)
+            may_guess = bool(whole.stalled or whole.timeout or whole.left_files)
+            if not may_guess and self._is_decided(arrangement, whole):
+                return whole
+        if self._bearing.reach.is_general or covering & coverage.untold:
+            chosen = coverage.everyone
+        if may_guess and self._is_worth_guessing(chosen) and (outcome := self._guess(covering, chosen)):
             return outcome
         if SLOW_SUITE < self._court.baseline.cpu < 4 * coverage.seconds(chosen)[0]:
             self._trials.retime()
         if self._is_worth_watching(covering, chosen):
-            writers = (coverage.tests[position] for position in members(covering & coverage.writers))
-            expected = {test.name: test.change for test in writers}
-            watched, unbroken = coverage.names(covering), coverage.names(self._unbroken(covering))
-            order = Order(
-                coverage.names(chosen), watched=watched, until_leak=True, expected=expected, unbroken=unbroken
-            )
-            outcome = self._trials.run(order, chosen)
+            outcome = self._trials.run(Arrangement(coverage, covering, chosen).order(), chosen)
             if self._holds_for_all(outcome):
                 return outcome
         return None
 
-    def _unbroken(self, covering: int) -> int:
-        """What these leave reaches the next test as in a clean run. A writer's change must be seen alone."""
-        plain = covering & ~self._coverage.writers
-        return plain & plain >> 1
+    def _arrangement(self, covering: int, chosen: int) -> Arrangement | None:
+        """One that finds a likely kill early, and proves survival too. With no writer, a guess does that."""
+        coverage, reach, untold = self._coverage, self._bearing.reach, covering & self._coverage.untold
+        if (
+            not self._trials.stops
+            or self._bearing.is_fresh
+            or reach.is_general
+            or not chosen & coverage.writers
+        ):
+            return None
+        plain = Arrangement(coverage, covering, chosen)
+        if coverage.survey.shared_seconds >= CHEAP_FIXTURES or not self._is_worth_looks(plain):
+            return None
+        if untold and not (untold == chosen & -chosen and self._trials.footprint_of(*coverage.names(untold))):
+            return None
+        likeliest = self._likeliest(GUESS_SHARE * self._cost(chosen))
+        is_quick = coverage.cost(plain.lead) < 2 * self._court.quickest_trial
+        if not (is_quick and coverage.bits(likeliest[:1]) & (plain.lead | plain.free)):
+            return None
+        return replace(plain, first=tuple(name for name in likeliest if coverage.bits([name]) & plain.free))
+
+    def _is_decided(self, arrangement: Arrangement, outcome: Outcome) -> bool:
+        trials, last = self._trials, outcome.last
+        has_failed = bool(trials.counted(outcome) or outcome.crash)
+        for test, report in outcome.reports.items():
+            is_usual = outcome.footprint(test) == (self._court.footprints.get(test) or None)
+            if report.get("writes") and not is_usual and not (has_failed and test == last):
+                return False
+        if not (has_failed and last):
+            return not has_failed
+        lead = self._coverage.names(arrangement.lead)
+        if self._coverage.bits([last]) & arrangement.free and trials.needs_only(lead, last):
+            # Else the test before it may have left what makes it fail, and a repeat needs that one too.
+            if last in arrangement.first or last not in outcome.reports:
+                trials.rest_on(*lead, last)
+            return True
+        if last in arrangement.first:
+            self._led_suspect = last, lead
+            return False
+        return trials.control(last).passes
 
     def _is_worth_guessing(self, chosen: int) -> bool:
         if not (self._trials.stops and self._bearing.is_fresh):
@@ -85,9 +127,13 @@ class Hearing:
 
     def _is_worth_watching(self, covering: int, chosen: int) -> bool:
         """Where the project holds much, a look after each test may cost more than the other tests would."""
-        others = self._coverage.everyone & ~chosen
-        looks = (covering & ~self._unbroken(covering)).bit_count()
-        return bool(others) and self._scans(looks) < self._coverage.cost(others) + QUICK_SUITE
+        return chosen != self._coverage.everyone and self._is_worth_looks(
+            Arrangement(self._coverage, covering, chosen)
+        )
+
+    def _is_worth_looks(self, arrangement: Arrangement) -> bool:
+        others = self._coverage.everyone & ~arrangement.chosen
+        return self._scans(arrangement.looks) < self._coverage.cost(others) + QUICK_SUITE
 
     def _guess(self, covering: int, chosen: int) -> Outcome | None:
         """Try the likeliest killers first. None if that decides nothing."""

@@ -57,6 +57,8 @@ class Observer:
     def acting(self) -> None:
         """The test's own code or fixtures begin."""
 
+    def failed(self, name: str) -> None: ...
+
     def sharing(self) -> None: ...
 
     def shared(self, value: object, of_class: bool) -> None: ...
@@ -116,6 +118,9 @@ class Watcher(Observer):
 
     def acting(self) -> None:
         self._has_acted = True
+
+    def failed(self, name: str) -> None:
+        self._unbroken.discard(name)  # It may be repeated.
 
     def sharing(self) -> None:
         if self._state and not self._is_quiet:

@@ -247,6 +247,7 @@ class Session:
         """`name` is a test, a file that could not be collected, or empty for the run as a whole."""
         name = self._aliases.get(name, name)
         self._failure = self._failure or (type(error), *_frames(error))
+        self.observer.failed(name)
         if self.is_repeating:
             return
         self.channel.send("failed", test=name, **_describe(error, text))

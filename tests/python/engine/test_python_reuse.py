@@ -93,7 +93,7 @@ def test_so_does_a_change_to_a_library(project, tmp_path):
 def test_a_function_that_a_mutant_moves_is_still_known_to_have_run(tmp_path):
     files = {
         "checks.py": "def refusing(function):\n    return lambda number: function(number) / (number > 0)",
-        "calc.py": "from checks import refusing\n\n@refusing\ndef area(number):\n    return square(number)\n\n"
+        "calc.py": "from checks import refusing\n\n@refusing\ndef area(x):\n    return square(x)\n\n"
         "def square(number):\n    return number * number\n",
         "test_calc.py": "import unittest, calc\nclass Test(unittest.TestCase):\n"
         "    def test_it(self): self.assertRaises(ZeroDivisionError, calc.area, 0)\n"
