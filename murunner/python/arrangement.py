@@ -1,10 +1,19 @@
 """An order for some of the tests that gives each what the earlier ones leave for it in a clean run."""
 
+import re
 from dataclasses import dataclass
+from functools import cache
 
 from murunner.model import members
 from murunner.python.bench import Order
 from murunner.python.coverage import Coverage
+
+
+@cache
+def _scopes(test: str) -> frozenset[str]:
+    """Its folders, file and classes, by pytest's name for it or by unittest's."""
+    ends = re.finditer("::|/" if "::" in test else "[.]", test.partition("[")[0])
+    return frozenset(test[: end.start()] for end in ends)
 
 
 @dataclass(frozen=True)
@@ -28,6 +37,17 @@ class Arrangement:
         rest = self.chosen & ~self.lead
         writers = rest & self.coverage.writers
         return rest & (writers & -writers) - 1
+
+    @property
+    def movable(self) -> int:
+        """The free ones that can come first: to leave the lead's class or file would end its fixtures."""
+        if not (self.lead and self.coverage.survey.shared_seconds):
+            return self.free
+        tests = self.coverage.tests
+        home = _scopes(tests[self.lead.bit_length() - 1].name)
+        depths = {at: len(home & _scopes(tests[at].name)) for at in members(self.free)}
+        deepest = max(depths.values(), default=0)
+        return sum(1 << at for at, depth in depths.items() if depth == deepest)
 
     @property
     def _unbroken(self) -> int:

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 
 BY_NAME = ("getattr", "hasattr", "setattr", "delattr", "patch.object")
+LOADING = re.compile(r"from_object|from_module|import|locate|^load")  # These may take a bare name too.
 DOTTED = re.compile(r"(?:\w+\.)+(\w+)")
 
 
@@ -58,4 +59,12 @@ def handings(tree: ast.Module) -> dict[ast.AST, str]:
             and (name := DOTTED.fullmatch(node.value))
         ):
             found[node] = sign_of(name[1])
+        elif isinstance(node, ast.Call) and LOADING.search(
+            getattr(node.func, "attr", getattr(node.func, "id", ""))
+        ):
+            found |= {
+                each: sign_of(str(each.value).rpartition(".")[2])
+                for each in node.args
+                if isinstance(each, ast.Constant)
+            }
     return found

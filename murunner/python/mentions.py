@@ -27,6 +27,7 @@ FETCHING = {"modules", "import_module", "__import__"}  # These may put any modul
 OUTSIDE = {"environ", "getenv", "argv", "stdin", "stdout", "stderr", "getcwd", "cwd", "open", "read_text"}
 NAMING = re.compile(rb"\bimport\b *(?:\([^)]*|.*)|\.\w+")  # Where a module can come to hand.
 STARRED = re.compile(rb"\bfrom +(?:[\w.]*\.)?(\w*) +import *\*")
+RENAMED = re.compile(r"(\w+) +as +(\w+)")
 WORD = re.compile(rb"[\w\x80-\xff]+")
 PROMPTED = re.compile(rb"(?:>>>|^[ \t]*\.\.\.) .*", re.M)
 SELF_LOOKING = re.compile(rb"(?:getattr|vars|dir)\((?:self|cls)\b|(?:self|cls)\.__dict__")
@@ -56,6 +57,8 @@ class Mentions:
             part for name in coverage.positions for part in name.partition("[")[0].split("::")[1:-1]
         }
         self._at_hand = cache(lambda path: _vocabulary(b" ".join(NAMING.findall(texts[path]))))
+        self._is_imported_by_name = cache(self._find_import)
+        self._renamed = cache(lambda path: RENAMED.findall(texts[path].decode(errors="replace")))
         self._starred = cache(lambda path: [name.decode() for name in STARRED.findall(texts[path])])
         self._conftests = [path for path in texts if path.rpartition("/")[2] == "conftest.py"]
         self._reads_signatures = any(SIGNATURES.search(t) and SELF_LOOKING.search(t) for t in texts.values())
@@ -132,7 +135,12 @@ class Mentions:
                 signs -= self._statements.own_names(path) - bound[path] if signs else set()
                 signs |= SEARCHING | (INWARD | LOOKING if own in modules else set()) | (names & {"__all__"})
                 signs |= LOOKING if modules & self._at_hand(path) else self._fetching(path)
-                if not (signs | modules) & self._vocabulary(path) and "__all__" not in signs:
+                modules.update(alias for name, alias in self._renamed(path) if is_module and name in modules)
+                if (
+                    not signs & self._vocabulary(path)
+                    and "__all__" not in signs
+                    and not self._may_hand_on(path, modules)
+                ):
                     continue
                 signs |= {*map(sign_of, modules)}
                 step = self._in_module if is_module else self._in_tests
@@ -152,6 +160,11 @@ class Mentions:
             return None
         return tests | self._examples((names | among_tests) - ({"__all__"} - changed.binds))
 
+    def _may_hand_on(self, path: str, modules: set[str]) -> bool:
+        """A file that is no module or test, and that we cannot read, is a template or an old example."""
+        is_run = path in self._project.modules or path in self._by_file or path in self._conftests
+        return bool(modules & self._vocabulary(path)) and (is_run or self._statements.is_readable(path))
+
     @cached_property
     def _loaded(self) -> list[str]:
         """A module that no test runs cannot hand anything on."""
@@ -163,12 +176,12 @@ class Mentions:
             if p in early or p not in self._project.modules or coverage.running(p, None)
         ]
 
-    def _is_imported_by_name(self, home: str) -> bool:
+    def _find_import(self, home: str) -> bool:
         """If it is not, a library may have loaded it to read it, as Django does its settings."""
         name = self._project.modules.get(home)
         if not name or name.endswith("__main__"):
             return True
-        naming = (path for path in self._loaded if name.rpartition(".")[2] in self._vocabulary(path))
+        naming = (path for path in self._loaded if self._may_hand_on(path, {name.rpartition(".")[2]}))
         return any(name in self._statements.imports(path) for path in naming if path != home)
 
     @cached_property

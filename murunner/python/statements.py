@@ -5,6 +5,7 @@ import re
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
@@ -161,7 +162,13 @@ class Statements:
         self._tops = {name.partition(".")[0] for name in project.modules.values()}
         self._has_class_hooks = any(CLASS_HOOKS.search(texts[path]) for path in survey.outlines)
         self.of, self._tree, self._is_pure = cache(self._of), cache(self._parse), cache(self._study)
+        self.is_readable = cache(self._try_parsing)
         self.own_names, self.imports = cache(self._find_own), cache(self._find_imports)
+
+    def _try_parsing(self, path: str) -> bool:
+        with suppress(*UNREADABLE):
+            return bool(self._tree(path))
+        return False
 
     def _parse(self, path: str) -> ast.Module:
         with warnings.catch_warnings():

@@ -70,8 +70,14 @@ class Trials:
     def arranged(self, arrangement: Arrangement) -> Order:
         court, order = self._court, arrangement.order()
         sampling = court.sampling.intersection(order.watched) - order.expected.keys()
+        if not self._leave_no_sample(self._coverage.names(arrangement.chosen & self._coverage.writers)):
+            sampling = frozenset()
         usual = {test: [left, *court.harmless] for test, left in court.footprints.items() if left}
         return replace(order, repeats=dict.fromkeys(sampling, REPEATS), harmless=usual)
+
+    def _leave_no_sample(self, writers: list[str]) -> bool:
+        """If they may, each repeat of a later test in that fork would read the same one."""
+        return all(self._court.footprints.get(test) for test in self._court.sampling.intersection(writers))
 
     def run(self, order: Order, tests: int, patience: Callable[[str], float] | None = None) -> Outcome:
         """With `patience` it is a guess."""
@@ -173,7 +179,8 @@ class Trials:
 
     def in_one_fork(self, test: str, runs: int) -> Outcome:
         """With no mutant, and no other test but quick writers."""
-        harmless, tests = self._court.harmless, [*(self._court.leads.get(test) or ()), test]
+        harmless, lead = self._court.harmless, self._court.leads.get(test) or []
+        tests = [*lead, test] if self._leave_no_sample(lead) else [test]
         order = Order(tests, watched=[test], repeats={test: runs - 1}, harmless={test: [*harmless]})
         outcome = self._unmutated(order)
         left = "" if outcome.failures or outcome.was_repeated else outcome.footprint(test)

@@ -59,14 +59,15 @@ class Hearing:
     def _hear_some(self, covering: int, chosen: int) -> Outcome | None:
         """None if it takes all tests."""
         coverage = self._coverage
-        may_guess = True
+        may_guess, takes_all = True, bool(self._bearing.reach.is_general or covering & coverage.untold)
         if arrangement := self._arrangement(covering, chosen):
             whole = self._trials.run(self._trials.arranged(arrangement), chosen, self._patience)
-            may_guess = bool(whole.stalled or whole.timeout or whole.left_files)
-            if not may_guess and self._is_decided(arrangement, whole):
-                return whole
-        if self._bearing.reach.is_general or covering & coverage.untold:
-            chosen = coverage.everyone
+            if not (whole.stalled or whole.timeout or whole.left_files):
+                if self._is_decided(arrangement, whole):
+                    return whole
+                may_guess = not {*arrangement.first} <= {*whole.started}
+                takes_all |= _leaked(whole)
+        chosen = coverage.everyone if takes_all else chosen
         if may_guess and self._is_worth_guessing(chosen) and (outcome := self._guess(covering, chosen)):
             return outcome
         if SLOW_SUITE < self._court.baseline.cpu < 4 * coverage.seconds(chosen)[0]:
@@ -79,32 +80,40 @@ class Hearing:
 
     def _arrangement(self, covering: int, chosen: int) -> Arrangement | None:
         """One that finds a likely kill early, and proves survival too. With no writer, a guess does that."""
-        coverage, reach, untold = self._coverage, self._bearing.reach, covering & self._coverage.untold
+        coverage, bearing, earliest = self._coverage, self._bearing, chosen & -chosen
         if (
             not self._trials.stops
-            or self._bearing.is_fresh
-            or reach.is_general
+            or bearing.is_fresh
+            or bearing.reach.is_general
             or not chosen & coverage.writers
         ):
             return None
-        plain = Arrangement(coverage, covering, chosen)
+        if self._court.sampling.intersection(coverage.names(earliest & coverage.untold)):
+            covering |= earliest  # It is watched, so that no sample of its own gets into the repeats.
+        plain, untold = Arrangement(coverage, covering, chosen), covering & coverage.untold
         if coverage.survey.shared_seconds >= CHEAP_FIXTURES or not self._is_worth_looks(plain):
             return None
-        if untold and not (untold == chosen & -chosen and self._trials.footprint_of(*coverage.names(untold))):
+        if untold and not (untold == earliest and self._trials.footprint_of(*coverage.names(untold))):
             return None
-        likeliest = self._likeliest(GUESS_SHARE * self._cost(chosen))
-        is_quick = coverage.cost(plain.lead) < 2 * self._court.quickest_trial
-        if not (is_quick and coverage.bits(likeliest[:1]) & (plain.lead | plain.free)):
+        if coverage.cost(plain.lead) >= 2 * self._court.quickest_trial:
             return None
-        return replace(plain, first=tuple(name for name in likeliest if coverage.bits([name]) & plain.free))
+        likeliest, movable = self._likeliest(GUESS_SHARE * self._cost(chosen)), plain.movable
+        if not coverage.bits(likeliest[:1]) & (plain.lead | movable):
+            return None
+        return replace(plain, first=tuple(name for name in likeliest if coverage.bits([name]) & movable))
 
     def _is_decided(self, arrangement: Arrangement, outcome: Outcome) -> bool:
         trials, last = self._trials, outcome.last
         has_failed = bool(trials.counted(outcome) or outcome.crash)
-        for test, report in outcome.reports.items():
-            is_usual = outcome.footprint(test) == (self._court.footprints.get(test) or None)
-            if report.get("writes") and not is_usual and not (has_failed and test == last):
-                return False
+        untold = self._coverage.names(arrangement.covering & self._coverage.untold)
+        usual = {test: self._court.footprints[test] for test in untold}
+        left = {
+            test: outcome.footprint(test) for test, report in outcome.reports.items() if report.get("writes")
+        }
+        if any(
+            left.get(test) != usual.get(test) for test in {*left, *usual} - ({last} if has_failed else set())
+        ):
+            return False
         if not (has_failed and last):
             return not has_failed
         lead = self._coverage.names(arrangement.lead)

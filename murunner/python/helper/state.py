@@ -46,8 +46,15 @@ UNWORDED = NOT_STATE | {"__file__", "__cached__", "__path__"}  # Each worker has
 def _reader(value: Any) -> Callable[[Any], object] | None:
     """How to read an object whose content the collector cannot see."""
     kind = type(value)
-    if issubclass(kind, (bytearray, array.array)) or kind.__name__ == "ndarray":
-        return lambda found: zlib.crc32(found.tobytes() if hasattr(found, "tobytes") else found)
+    if issubclass(kind, (bytearray, array.array)):
+        return zlib.crc32
+    if kind.__name__ == "ndarray":
+        return lambda found: (
+            zlib.crc32(found.tobytes()),
+            found.shape,
+            found.dtype.str,
+            found.flags.writeable,
+        )
     if kind is itertools.count:
         return repr
     if kind is random.Random:

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from murunner.model import Status, members
 from murunner.python.arrangement import Arrangement
-from tests.python.engine.projects import project_of
+from tests.python.engine.projects import project_of, pytest_python
 
 BITS = st.integers(0, 255)
 
@@ -69,3 +69,56 @@ def test_what_a_mutant_leaves_reaches_a_test_that_does_not_run_it(tmp_path):
         **dict.fromkeys("85", Status.LIVE),
     }
     assert found["5"].executed == 3
+
+
+def statuses(folder, files, *options):
+    project = project_of(folder, files, pytest_python())
+    results = project.run("mutate", "--target", "app", "--jobs", "1", *options).results
+    return [verdict.status for _, verdict in results.judged()]
+
+
+def test_a_writer_that_no_longer_writes_is_noticed(tmp_path):
+    files = {
+        "app.py": "class User: pass\nusers = []\ndef log_in():\n    users.extend([User()][:1][0:])",
+        "test_app.py": "import app\ndef test_0(): app.log_in()\ndef test_1(): assert app.users",
+    }
+    assert statuses(tmp_path, files, "--operators", "CRP") == [Status.LIVE, Status.KILLED]
+
+
+def test_a_fixture_that_a_writer_has_filled_is_not_torn_down_early(tmp_path):
+    files = {
+        "app.py": "def total(cart):\n    return sum(cart[:7][:8][:9])",
+        "test_a.py": """
+            import pytest, app
+
+            @pytest.fixture(scope="module")
+            def cart(): return []
+
+            def test_add(cart): cart.append(3)
+            def test_total(cart): assert app.total(cart) == 3 and sum(range(300_000))
+        """,
+        "test_b.py": "import app\ndef test_empty(): assert app.total([]) == 0",
+    }
+    assert statuses(tmp_path, files, "--operators", "CRP") == [Status.LIVE] * 3
+
+
+def test_repeats_do_not_share_a_sample_that_a_writer_has_drawn(tmp_path):
+    """The first draw with each mutant is a bad one."""
+    counter = tmp_path / "counter"
+    counter.write_text("")
+    files = {
+        "app.py": "def is_good(sample):\n    return sample[:5][:7] != [True]",
+        "test_app.py": f"""
+            import random, pathlib, app
+
+            SAMPLE, COUNTER = [], pathlib.Path({str(counter)!r})
+
+            def test_0():
+                drawn, code = COUNTER.read_text(), str(app.is_good.__code__.co_consts)
+                COUNTER.write_text(drawn + code)
+                SAMPLE.append(bool(drawn) and code not in drawn and random.random() < 2)
+
+            def test_1(): assert app.is_good(SAMPLE) and random.random() < 2
+        """,
+    }
+    assert statuses(tmp_path, files, "--operators", "CRP") == [Status.LIVE] * 2

@@ -108,6 +108,11 @@ ROUTES = {
         "app/reading.py": READ,
         "test_it.py": USE + "from app.reading import read\ndef test_it(): assert read(limits) == 1",
     },
+    "renamed": {
+        "app/__init__.py": "from . import limits as bounds",
+        "reading.py": READ,
+        "test_it.py": "import app, reading\ndef test_it(): assert reading.read(app.bounds) == 1",
+    },
     "held": {
         "app/holder.py": USE
         + "def get(self, key):\n    self.all = limits\n    return getattr(self.all, key)",
