@@ -38,7 +38,7 @@ class Meter:
         self._total: float | None = None
         self._read_at, self._listed_at = 0.0, time.monotonic()
         self.cpu = self.waiting = 0.0
-        self._warm_up = WARM_UP
+        self._warm_up, self._is_busy = WARM_UP, False
 
     def pause(self) -> None:
         """What is used until the next reading does not count."""
@@ -47,7 +47,8 @@ class Meter:
     def read(self, warming_up: bool = False) -> None:
         """Call this about once a tick. Up to WARM_UP is free, since the baseline charged that to one test."""
         now, total = time.monotonic(), 0.0
-        if now - self._listed_at > 10 * TICK:  # Listing descendants reads every process of the machine.
+        # Listing descendants reads every process of the machine. While the known ones work, it can wait.
+        if now - self._listed_at > (40 if self._is_busy else 10) * TICK:
             with contextlib.suppress(psutil.Error):
                 self._family[1:], self._listed_at = self._family[0].children(recursive=True), now
         for process in self._family:
@@ -59,7 +60,8 @@ class Meter:
             self.cpu, self._warm_up = self.cpu + spent - forgiven, self._warm_up - forgiven
             # A long gap means that we were not running either: the machine slept, or is swamped.
             passed = min(now - self._read_at, 4 * TICK)
-            if spent < IDLE_SHARE * passed and not any(map(_wants_to_run, self._family)):
+            self._is_busy = spent >= IDLE_SHARE * passed
+            if not self._is_busy and not any(map(_wants_to_run, self._family)):
                 self.waiting += passed
         self._total, self._read_at = max(total, self._total or 0.0), now
         if self._limit and self.cpu > self._limit.cpu:

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from murunner.engine import processes
+from murunner.engine import company, processes
 from murunner.engine.limits import TICK
 from murunner.engine.protocol import Crowded, Judge, Judgement
 from murunner.model import Mutant
@@ -49,6 +49,8 @@ def judge_all(
     `relief`: further judges, each of which works only while another is held up, as by a mutant that hangs.
     """
     crowded, jobs = [], min(jobs, len(mutants))
+    if jobs == 1:
+        company.wait_until_alone()
     with closing(_in_parallel(mutants, new_judge, jobs, relief * (jobs > 1))) as judgements:
         for mutant, judgement in judgements:
             if judgement:

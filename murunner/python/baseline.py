@@ -7,6 +7,7 @@ from pathlib import Path
 
 import msgspec
 
+from murunner.engine import company
 from murunner.engine.baseline import no_tests, red_tests
 from murunner.engine.confinement import Confinement, least_confinement
 from murunner.engine.limits import Limit
@@ -67,6 +68,7 @@ def load_baseline(grounds: Grounds, warm: bool, use_cache: bool, skip_failing: b
     stored = entry.read() if use_cache else None
     if stored and stored.surroundings.are_unchanged() and (skip_failing or not stored.failing):
         return stored
+    company.wait_until_alone()
     baseline = _Measurement(grounds, skip_failing).take(warm)
     entry.write(baseline)
     return baseline

@@ -46,6 +46,8 @@ class Court:
     footprints: dict[str, str] = field(default_factory=dict)  # Of the first writer, alone and with no mutant.
     # By test, the writers before it, if it is known to go after those alone as in a clean run. Else None.
     leads: dict[str, list[str] | None] = field(default_factory=dict)
+    # Runs that begin with these tests make too many calls to note them.
+    untraceable: set[tuple[str, ...]] = field(default_factory=set)
     lone_controls: dict[str, Control] = field(default_factory=dict)  # With no other file of tests imported.
 
     @cached_property

@@ -85,6 +85,7 @@ class Trials:
         watching = FACTOR * 2 * len(order.watched) * self._coverage.survey.scan_seconds
         limit = Limit(limit.cpu + watching, limit.waiting + watching)
         names = order.tests or ()
+        is_untraceable = not self._court.untraceable.isdisjoint([tuple(names[:1]), tuple(names[:2])])
         order = replace(
             order,
             # A guess of several tests, or of one that samples, may be followed by another trial.
@@ -94,11 +95,15 @@ class Trials:
             ignored=self.ignored,
             swap=not self.bearing.is_fresh,
             # All tests together enter nearly every function, so knowing which would seldom save a verdict.
-            calls=order.tests is not None,
+            calls=order.tests is not None and not is_untraceable,
         )
         self._last = order, limit
         self._confirmed.clear()
-        return self._carry_out(order, limit, patience)
+        outcome = self._carry_out(order, limit, patience)
+        is_lost = order.calls and outcome.said.get("finished", {"entered": []})["entered"] is None
+        if is_lost and 0 < len(outcome.started) <= 2 and not self.bearing.is_fresh:
+            self._court.untraceable.add(tuple(outcome.started))
+        return outcome
 
     def rest_on(self, *tests: str) -> None:
         """The last trial counts as one of these tests alone."""

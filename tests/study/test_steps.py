@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -271,3 +272,19 @@ def test_a_study_that_cannot_be_read_is_left_as_it_is(study, folder, text, cause
     write(folder, {"study.json": text})
     study("all").assert_refused(cause)
     assert contents(folder) == {"study.json": text.encode()}
+
+
+def test_subjects_whose_tests_want_the_same_port_all_run(study, shop, folder):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    holding = TESTS + (
+        "\n    def test_port(self):\n        import socket, time\n        with socket.socket() as held:\n"
+        f"            held.bind(('127.0.0.1', {port}))\n            time.sleep(1)\n"
+    )
+    others = {"shop/basket.py": PRICES, "tests/test_basket.py": holding.replace("prices", "basket")}
+    write(shop, {"tests/test_prices.py": holding, **others})
+    study("subjects").succeeded()
+    assert "flaky" not in study("run", "--jobs", "2").succeeded().err
+    study("collect").succeeded()
+    assert statuses(folder) == (AOR + NO_SIR) * 2

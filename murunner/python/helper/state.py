@@ -92,6 +92,8 @@ class State:
         self._opaque.append((Folders.reading, self.folders))
         self._modules: set[str] = set()
         self._known: set[str] = set()
+        self._held: list[object] = []  # By the holders, and by the namespaces, at the last `accept`.
+        self._named: list[object] = []
         self._labels: dict[int, str] = {}  # Names that another process would give the same objects.
         self.change = ""  # A digest of the last change; empty if that cannot be put into words.
         self.footprint = ""  # Another, which is the same for changes that bring alike objects.
@@ -198,18 +200,18 @@ class State:
 
     def accept(self) -> None:
         """Take the present state as the one to compare with."""
-        seen = self._seen
         self._walk(self._new_modules())
-        for names in self._namespaces:
-            self._set_aside(names)
-        held = gc.get_referents(*self._holders, *self._namespaces)
-        self._walk([value for value in held if type(value) not in ATOMS and id(value) not in seen])
-        self._held, self._read = gc.get_referents(*self._holders), self._readings()
+        held, named = gc.get_referents(*self._holders), gc.get_referents(*self._namespaces)
+        others = itertools.chain(_differing(held, self._held), _differing(named, self._named))
+        new = [value for value in others if type(value) not in ATOMS and id(value) not in self._seen]
+        if new:
+            for names in self._namespaces:
+                self._set_aside(names)
+            self._walk(new)
+            held, named = gc.get_referents(*self._holders), gc.get_referents(*self._namespaces)
+        self._held, self._named, self._read = held, named, self._readings()
         self._sizes = list(map(len, map(gc.get_referents, self._holders)))
-        self._named, self._copies = (
-            gc.get_referents(*self._namespaces),
-            list(map(dict.copy, self._namespaces)),
-        )
+        self._copies = list(map(dict.copy, self._namespaces))
 
     def changed(self, in_words: bool = False, with_footprint: bool = False) -> bool:
         """Since the last call, or since `accept`. The two ask for `change` and for `footprint`."""
@@ -263,6 +265,11 @@ def _digest(parts: Iterator[object]) -> str:
 
 def _identical(now: list[object], before: list[object]) -> bool:
     return len(now) == len(before) and all(map(operator.is_, now, before))
+
+
+def _differing(now: list[object], before: list[object]) -> list[object]:
+    """At least those that were not there before."""
+    return [*itertools.compress(now, map(operator.is_not, now, before)), *now[len(before) :]]
 
 
 def _alike(now: dict[str, object], before: dict[str, object]) -> bool:
