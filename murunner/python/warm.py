@@ -95,7 +95,9 @@ class Hearing:
             return None
         if untold and not (untold == earliest and self._trials.footprint_of(*coverage.names(untold))):
             return None
-        if coverage.cost(plain.lead) >= 2 * self._court.quickest_trial:
+        # A kill pays for the lead, and a survivor is spared a fork.
+        is_dear = plain.lead.bit_count() > 1 and self._court.ranking.odds(self._mutant) == 1
+        if is_dear or coverage.cost(plain.lead) >= 2 * self._court.quickest_trial:
             return None
         likeliest, movable = self._likeliest(GUESS_SHARE * self._cost(chosen)), plain.movable
         if not coverage.bits(likeliest[:1]) & (plain.lead | movable):
