@@ -182,7 +182,7 @@ class _Measurement:
                     "it, or name another interpreter with --python (on a cluster, MURUNNER_PYTHON)."
                 )
             raise no_tests(bool(self._failing or skipped), remedy)
-        unused = self._check_imports(outcome)
+        unused = [path for path in self._check_imports(outcome) if not (survey and path in survey.outlines)]
         cpu = sum(test.cpu for test in survey.tests) if survey else outcome.cpu
         around = surroundings_of(outcome.said["finished"], outcome.root)
         flaky = sorted(self._flaky)

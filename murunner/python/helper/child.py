@@ -14,8 +14,9 @@ import sys
 import types
 from importlib.machinery import SourceFileLoader
 
+from .dealings import Dealings
 from .imports import is_installed, loaded_files
-from .tracing import ByFile, Dealings, Lines
+from .tracing import ByFile, Lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

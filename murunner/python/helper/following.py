@@ -15,7 +15,7 @@ import subprocess
 import sys
 import threading
 
-from .tracing import reaped
+from .dealings import reaped
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,6 +32,8 @@ def split(words: list[str]) -> tuple[list[str], list[str]] | None:
     while at < len(words) and (words[at] in SETTINGS or SWITCHES.fullmatch(words[at])):
         at += 1 + (words[at] in SETTINGS)
     program = words[at:]
+    if program and re.fullmatch(r"-m[\w.]+", program[0]):
+        program[:1] = "-m", program[0][2:]
     is_plain = program and (len(program) > 1 if program[0] in ("-c", "-m") else program[0][:1] != "-")
     return (words[:at], program) if is_plain else None
 

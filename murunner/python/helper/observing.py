@@ -11,10 +11,11 @@ from itertools import accumulate
 from os import times
 from time import perf_counter, process_time
 
+from .dealings import Dealings
 from .following import Follower
 from .imports import Lookout, is_installed, loaded_files
 from .outline import functions
-from .tracing import Calls, Dealings, Lines, untraced
+from .tracing import Calls, Lines, untraced
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -20,13 +20,14 @@ import traceback
 import warnings
 
 from .channel import Channel, leave
+from .dealings import Dealings
 from .forking import Dice, ForkPoint, obstacle
 from .imports import Lookout, setting
 from .narrowing import Narrowing
 from .observing import Describer, Observer, Surveyor, Watcher
 from .state import State
 from .swapping import Swapper, syntax_problem
-from .tracing import ByFile, Calls, Dealings
+from .tracing import ByFile, Calls
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,6 +8,7 @@ from tests.python.engine.projects import bare_python, newer_python, oldest_pytho
 WAYS = {
     "text": '[sys.executable, "-c", "import app; print(app.text())"]',
     "module": '[sys.executable, "-W", "error", "-B", "-m", "app", "module"]',
+    "joined": '[sys.executable, "-mapp", "joined"]',
     "folder": '[sys.executable, "-I", "-S", "app", "folder"]',
     "script": '["python", "tools/show.py"]',
     "console": "[console_script()]",
@@ -18,7 +19,7 @@ FILES = {
         import os, sys
         sys.path.append(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
         import app
-        print({"module": app.module, "folder": app.folder}[sys.argv[1]]())
+        print({"module": app.module, "joined": app.joined, "folder": app.folder}[sys.argv[1]]())
     """,
     "tools/show.py": "import app, beside\nassert __name__ == '__main__'\nprint(app.script())",
     "tools/beside.py": "",
@@ -93,6 +94,13 @@ def test_a_constant_that_breaks_a_module_which_only_a_child_loads_is_killed(tmp_
     files = {"app/__init__.py": "PARTS = 2\n", "app/cli.py": "from app import PARTS\nA, B = range(PARTS)\n"}
     checks = {"it": "said([sys.executable, '-m', 'app.cli'])", "other": "pass"}
     assert verdicts_of(tmp_path, files, checks)[1][0] is Status.KILLED
+
+
+def test_a_module_that_only_a_child_runs_is_not_called_unused(tmp_path):
+    tests = HEAD + "    def test_it(self): assert said([sys.executable, '-m', 'tool']) == '1'"
+    project = project_of(tmp_path, {"tool.py": "print(1)", "app.py": "", "test_tool.py": tests})
+    outcome = project.run("mutate", "--target", "tool", "--operators", "CRP").succeeded()
+    assert "1 killed" in outcome.output and "No test imports" not in outcome.output
 
 
 def test_a_child_that_outlives_its_test_kills_in_the_next(tmp_path):
