@@ -48,7 +48,6 @@ SUBJECTS = {
         delete=("tests/test_socketutils.py",),  # It opens sockets.
         targets=("boltons/dictutils.py",),
     ),
-    # Kept for checking: nothing is tuned on it.
     "toolz": Subject(
         "1.2.0",
         "toolz",
