@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from murunner.model import Edit, Mutant
 from murunner.python.court import Court
 from murunner.python.coverage import Reach
+from murunner.python.evidence import growth_of
 from murunner.python.worker import Message
 
 
@@ -55,19 +56,18 @@ def bearing_of(court: Court, mutant: Mutant, files: Mapping[str, bytes], studied
 def _is_quoted(court: Court, mutant: Mutant) -> bool:
     """A test reads the file, and code that stays in place would not match its new lines."""
     return any(court.coverage.is_read(edit.path) for edit in mutant.edits) and any(
-        edit.replacement.count(b"\n") != original(court, edit.path).count(b"\n", edit.start, edit.end)
-        for edit in mutant.edits
+        growth_of(edit, original(court, edit.path)) for edit in mutant.edits
     )
 
 
 def binding_of(court: Court, mutant: Mutant) -> range | None:
     """The lines of the changed statement, if it may do no more than make a closure."""
+    if not court.are_generated:
+        return None
     edit = mutant.edits[0]
     path, first, last = _place(court, edit)
     body = court.registrar.around(edit, original(court, path))
-    if not court.are_generated or (body and first >= body.start):
-        return None
-    return court.mentions.making_closure(path, first, last)
+    return None if body and first >= body.start else court.mentions.making_closure(path, first, last)
 
 
 def _rebound(court: Court, mutant: Mutant, files: Mapping[str, bytes], studied: Message) -> Bearing | None:

@@ -32,6 +32,11 @@ class Body:
     digest: str
 
 
+def growth_of(edit: Edit, content: bytes) -> int:
+    """How many lines it adds to the file."""
+    return edit.replacement.count(b"\n") - content.count(b"\n", edit.start, edit.end)
+
+
 class Registrar:
     def __init__(self, project: Project, coverage: Coverage) -> None:
         self._project, self._coverage = project, coverage
@@ -96,8 +101,9 @@ class Registrar:
         """`killer` is empty unless one test decided alone."""
         body = self.around(edit, content)
         # Code that was loaded from the mutated file may have moved, and code that was there before has not.
-        growth = edit.replacement.count(b"\n") - content.count(b"\n", edit.start, edit.end)
-        places = [*entered, *((path, line - growth) for path, line in entered if path == edit.path)]
+        growth = growth_of(edit, content)
+        moved = [(path, line - growth) for path, line in entered if growth and path == edit.path]
+        places = [*entered, *moved]
         names = tuple(sorted({found.name for path, line in places if (found := self._at(path, line))}))
         relative = tuple(line - body.first for line in lines) if body and lines is not None else None
         reach = self._coverage.reach({edit.path: lines if body else None})

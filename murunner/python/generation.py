@@ -41,9 +41,8 @@ def load_facts(grounds: Grounds, sources: Mapping[str, bytes], operators: tuple[
     project = grounds.project
     if (paths := facts_wanted(sources, operators)) is None:
         return None
-    wanted = [
-        path for path in paths if not path.endswith("__main__.py")
-    ]  # Importing it would run the program.
+    # Importing a `__main__` would run the program.
+    wanted = [path for path in paths if not path.endswith("__main__.py")]
     # Installing or removing a package changes the time of the folder that it is in.
     installed = [(folder, Path(folder).stat().st_mtime_ns) for folder in project.python.libraries]
     setting = repr((project.snapshot.files, project.python, installed, wanted))

@@ -72,7 +72,8 @@ class Trials:
         sampling = court.sampling.intersection(order.watched) - order.expected.keys()
         if not self._leave_no_sample(self._coverage.names(arrangement.chosen & self._coverage.writers)):
             sampling = frozenset()
-        usual = {test: [left, *court.harmless] for test, left in court.footprints.items() if left}
+        footprints = court.footprints.copy()  # Another judge may be adding one.
+        usual = {test: [left, *court.harmless] for test, left in footprints.items() if left}
         return replace(order, repeats=dict.fromkeys(sampling, REPEATS), harmless=usual)
 
     def _leave_no_sample(self, writers: list[str]) -> bool:

@@ -10,9 +10,9 @@ if TYPE_CHECKING:
 def _holders(tests: Iterable[str]) -> set[str]:
     """These tests with their files, classes and functions, by pytest's ids."""
     found = set(tests)
-    for path, rest in {
-        (parts[0], parts[2].partition("[")[0]) for parts in (t.partition("::") for t in found)
-    }:
+    parted = (test.partition("::") for test in found)
+    functions = {(path, rest.partition("[")[0]) for path, _, rest in parted}  # Cases share all above them.
+    for path, rest in functions:
         steps = [path, *rest.split("::")]
         found.update("::".join(steps[:depth]) for depth in range(1, len(steps) + 1))
     return found
